@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.18)
+project(kubectl-quota VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Recount Kubernetes resource quotas and explain refusals")
+
+option(BUILD_TESTING "Build the unit tests" ON)
+option(QUOTA_WERROR "Treat compiler warnings as errors" OFF)
+option(QUOTA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE QUOTA_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${QUOTA_WERROR}>:-Werror>)
+if(QUOTA_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.77)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14)
+pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
+pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+
+# Each folder of src/ is one library, which names the layers and libraries that it may use.
+function(add_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*.c)
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+file(GLOB layers CONFIGURE_DEPENDS src/*/CMakeLists.txt)
+foreach(layer IN LISTS layers)
+  get_filename_component(folder ${layer} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()
