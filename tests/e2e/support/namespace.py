@@ -1,0 +1,72 @@
+"""A namespace of a test cluster, and the steps that tests take on its quotas."""
+
+from . import objects
+from .api import Api
+from .waiting import wait_until
+
+# A key that nothing serves. Adding it to spec.hard or removing it makes the controller recount.
+RECOUNT_KEY = "example.com/test-recount"
+
+
+class Namespace(Api):
+    """An administrator's client inside one namespace."""
+
+    def __init__(self, cluster, name):
+        api = cluster.api
+        super().__init__(api.server, api.authority, api.token, name)
+        self._per_thread = api._per_thread
+        self.cluster, self.name = cluster, name
+
+    def status(self, quota):
+        return self.get("ResourceQuota", quota).get("status", {})
+
+    def used(self, quota):
+        return self.status(quota).get("used", {})
+
+    def await_counted(self, quota):
+        """Waits until the controller has seen the quota's present set of keys."""
+        def counted():
+            stored = self.get("ResourceQuota", quota)
+            return stored["spec"]["hard"].keys() == stored["status"].get("hard", {}).keys()
+        wait_until(counted, f"the controller to count {self.name}/{quota}")
+
+    def recount(self, quota):
+        for value in ("0", None):
+            self.patch("ResourceQuota", quota, {"spec": {"hard": {RECOUNT_KEY: value}}})
+            self.await_counted(quota)
+
+    def await_used(self, quota, expected):
+        """Recounts until status.used has these values: the controller's cache may lag."""
+        def reached():
+            if expected.items() <= self.used(quota).items():
+                return True
+            self.recount(quota)
+        wait_until(reached, f"{self.name}/{quota} to store {expected}")
+
+    def add_quota(self, name, hard, used=None, **spec):
+        """Creates a quota and waits for its first count, or for the values in used."""
+        self.create(objects.quota(name, hard, **spec))
+        self.await_counted(name)
+        if used:
+            self.await_used(name, used)
+
+    def store_used(self, quota, used):
+        """Falsifies status.used; None removes a key. Freeze the controllers first."""
+        self.patch_status("ResourceQuota", quota, {"used": used})
+
+    def grant(self, user, cluster_role):
+        """Binds a role such as view or edit here, and waits until it lets the user list quotas."""
+        group = "rbac.authorization.k8s.io"
+        self.create(objects.manifest(
+            "RoleBinding", f"{user}-{cluster_role}",
+            roleRef={"apiGroup": group, "kind": "ClusterRole", "name": cluster_role},
+            subjects=[{"apiGroup": group, "kind": "User", "name": user}]))
+        client = self.cluster.client(user)
+        wait_until(lambda: client.request("GET", self.path("ResourceQuota")).ok,
+                   f"{user} to get {cluster_role}")
+
+    def plugin(self, *arguments, **options):
+        return self.cluster.plugin(*arguments, "-n", self.name, **options)
+
+    def kubectl(self, *arguments, **options):
+        return self.cluster.kubectl(*arguments, "-n", self.name, **options)
