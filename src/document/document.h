@@ -15,8 +15,8 @@ struct document_place {
     long line;        /* where the object starts */
 };
 
-/* Values and places are lent for the call. If a call fails, the reader puts "FILE:LINE" before
- * its error and stops. */
+/* Values and places are lent for the call. YAML aliases share their values, so make a deep copy
+ * before changing one. If a call fails, the reader puts "FILE:LINE" before its error and stops. */
 struct document_visitor {
     void *context;
     /* Each object, with lists expanded. `kind` and `apiVersion` are non-empty strings: items of
@@ -26,6 +26,10 @@ struct document_visitor {
     bool (*list)(void *context, json_t *envelope, struct document_place place, struct error *error);
     /* Optional. After each file's last object. */
     void (*file_end)(void *context, const char *file);
+    /* Optional, ended by NULL. Members with these names are checked but not built, at any depth,
+     * if they hold an object or an array. A label or a resource of the same name therefore stays.
+     */
+    const char *const *unwanted;
 };
 
 /* Reads a file, a folder or "-" (standard input), holding one list item in memory at a time. */

@@ -1,0 +1,1 @@
+add_layer(document base PkgConfig::JANSSON PkgConfig::YAML)
