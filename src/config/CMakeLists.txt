@@ -1,0 +1,1 @@
+add_layer(config base document PkgConfig::JANSSON Threads::Threads)
