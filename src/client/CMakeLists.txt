@@ -1,0 +1,1 @@
+add_layer(client base config PkgConfig::CURL)
