@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 
 from . import objects
+from .admission import AdmissionProbe
 from .api import Api
 from .namespace import Namespace
 from .plugin import ROOT, plugin_path, run, run_plugin
@@ -30,13 +31,15 @@ def cluster_script(*arguments, **variables):
 class Cluster:
     """A context manager. Its users are admin, and tenant and viewer, who start with no rights."""
 
-    def __init__(self, directory, version=DEFAULT_VERSION, apiserver_flags=(), controller_flags=()):
+    def __init__(self, directory, version=DEFAULT_VERSION, apiserver_flags=(), controller_flags=(),
+                 controllers=()):
         self.directory, self.version = Path(directory), version
         self.minor = int(version.split(".")[1])
         self.kubeconfig = self.directory / "kubeconfig"
         self.kubectl_path = self.directory / "bin/kubectl"
         self._flags = {"APISERVER_FLAGS": " ".join(apiserver_flags),
-                       "CONTROLLER_FLAGS": " ".join([NO_PERIODIC_RECOUNT, *controller_flags])}
+                       "CONTROLLER_FLAGS": " ".join([NO_PERIODIC_RECOUNT, *controller_flags]),
+                       "CONTROLLERS": ",".join(controllers)}
         self._numbers = itertools.count(1)
 
     def __enter__(self):
@@ -46,6 +49,7 @@ class Cluster:
         self.server, self.authority = entry["server"], entry["certificate-authority"]
         self.tokens = {user["name"]: user["user"]["token"] for user in configuration["users"]}
         self.api = self.client("admin")
+        self.admission = AdmissionProbe(self.api)
         return self
 
     def __exit__(self, *_):
@@ -71,13 +75,14 @@ class Cluster:
             return spec["names"]["plural"] in names
         wait_until(served, f"{definition['metadata']['name']} to be served")
 
-    def controllers(self, action):
+    def controllers(self, action, *flags):
         """start, stop, restart, freeze or thaw. A start recounts every quota."""
-        cluster_script("controllers", self.directory, action)
+        words = " ".join([NO_PERIODIC_RECOUNT, *flags]) if flags else ""
+        cluster_script("controllers", self.directory, action, CONTROLLER_FLAGS=words)
 
-    def apiserver(self, action):
-        """start, stop or restart, on the same port and with the same data."""
-        cluster_script("apiserver", self.directory, action)
+    def apiserver(self, action, *flags):
+        """start, stop or restart, on the same port and data. Flags replace the first ones."""
+        cluster_script("apiserver", self.directory, action, APISERVER_FLAGS=" ".join(flags))
 
     @contextlib.contextmanager
     def frozen(self):

@@ -2,6 +2,7 @@
 
 from . import objects
 from .api import Api
+from .plugin import run
 from .waiting import wait_until
 
 # A key that nothing serves. Adding it to spec.hard or removing it makes the controller recount.
@@ -54,16 +55,33 @@ class Namespace(Api):
         """Falsifies status.used; None removes a key. Freeze the controllers first."""
         self.patch_status("ResourceQuota", quota, {"used": used})
 
-    def grant(self, user, cluster_role):
+    def ask_admission(self, manifest):
+        """The Reply to a dry run, given with knowledge of all that was written before."""
+        self.cluster.admission.catch_up()
+        return self.try_create(manifest, dryRun="All")
+
+    def leak(self, manifest, times=1):
+        """Creates an existing object again. Admission charges each try before it fails."""
+        self.cluster.admission.catch_up()
+        for _ in range(times):
+            assert self.try_create(manifest).body["reason"] == "AlreadyExists"
+
+    def run_commands(self, commands):
+        """Runs what the plugin suggested, as pasted into a shell."""
+        assert commands
+        for command in commands:
+            run(["sh", "-c", command], environment=self.cluster.environment(), expect=0)
+
+    def grant(self, user, role, kind="ClusterRole"):
         """Binds a role such as view or edit here, and waits until it lets the user list quotas."""
         group = "rbac.authorization.k8s.io"
         self.create(objects.manifest(
-            "RoleBinding", f"{user}-{cluster_role}",
-            roleRef={"apiGroup": group, "kind": "ClusterRole", "name": cluster_role},
+            "RoleBinding", f"{user}-{role}",
+            roleRef={"apiGroup": group, "kind": kind, "name": role},
             subjects=[{"apiGroup": group, "kind": "User", "name": user}]))
         client = self.cluster.client(user)
         wait_until(lambda: client.request("GET", self.path("ResourceQuota")).ok,
-                   f"{user} to get {cluster_role}")
+                   f"{user} to get {role}")
 
     def plugin(self, *arguments, **options):
         return self.cluster.plugin(*arguments, "-n", self.name, **options)
