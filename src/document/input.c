@@ -1,7 +1,6 @@
 #include "document/input.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 #include "base/text.h"
 #include "document/document.h"
@@ -10,7 +9,7 @@
 
 enum {
     HEAD_SIZE = 1 << 20,
-    CHUNK_SIZE = 64 << 10,
+    CHUNK_SIZE = 32 << 10,
 };
 
 static size_t read_file(struct input *input, void *bytes, size_t size)
@@ -24,14 +23,27 @@ static size_t read_file(struct input *input, void *bytes, size_t size)
 
 size_t input_read(struct input *input, void *bytes, size_t size)
 {
-    size_t left = input->head_length - input->head_used;
+    size_t left = input->head.length - input->head_used;
     if (!left) {
         return read_file(input, bytes, size);
     }
     size = size < left ? size : left;
-    memcpy(bytes, input->head + input->head_used, size);
+    memcpy(bytes, input->head.bytes + input->head_used, size);
     input->head_used += size;
     return size;
+}
+
+static void read_head(struct input *input)
+{
+    char chunk[CHUNK_SIZE];
+    for (size_t length = 1; length && input->head.length < HEAD_SIZE;) {
+        length = read_file(input, chunk, sizeof chunk);
+        buffer_append(&input->head, chunk, length);
+    }
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    if (text_after(buffer_text(&input->head), byte_order_mark)) {
+        input->head_used = strlen(byte_order_mark);
+    }
 }
 
 /* Flow-style YAML starts with a brace too, and may look like JSON up to a comment or a last comma.
@@ -41,15 +53,15 @@ static bool starts_as_json(const struct input *input)
     struct sink nowhere = {0};
     struct error ignored;
     struct json_stream *stream = json_stream_open(&nowhere);
-    bool valid = json_stream_feed(stream, input->head + input->head_used,
-                                  input->head_length - input->head_used, &ignored);
+    bool valid = json_stream_feed(stream, input->head.bytes + input->head_used,
+                                  input->head.length - input->head_used, &ignored);
     json_stream_close(stream);
-    return valid && memchr(input->head, '{', input->head_length);
+    return valid && strchr(buffer_text(&input->head), '{');
 }
 
 static bool parse_json(struct input *input, struct sink *sink, struct error *error)
 {
-    char *chunk = memory_resize(NULL, CHUNK_SIZE);
+    char chunk[CHUNK_SIZE];
     struct json_stream *stream = json_stream_open(sink);
     bool good = true;
     for (size_t length = 1; good && length;) {
@@ -58,17 +70,13 @@ static bool parse_json(struct input *input, struct sink *sink, struct error *err
                       : json_stream_finish(stream, error);
     }
     json_stream_close(stream);
-    free(chunk);
     return good;
 }
 
 /* Whatever is not JSON in UTF-8 goes to libyaml, which decodes UTF-16 and reads JSON as YAML. */
 static bool parse(struct input *input, struct sink *sink, struct error *error)
 {
-    input->head_length = read_file(input, input->head, HEAD_SIZE);
-    if (input->head_length >= 3 && memcmp(input->head, "\xEF\xBB\xBF", 3) == 0) {
-        input->head_used = 3;
-    }
+    read_head(input);
     return starts_as_json(input) ? parse_json(input, sink, error) : yaml_read(input, sink, error);
 }
 
@@ -84,9 +92,8 @@ bool input_parse(const char *path, struct sink *sink, struct error *error)
     if (!input.file) {
         return error_set(error, "%s: %s", path, strerror(errno));
     }
-    input.head = memory_resize(NULL, HEAD_SIZE);
     bool good = parse(&input, sink, error);
-    free(input.head);
+    buffer_free(&input.head);
     if (!piped) {
         fclose(input.file);
     }

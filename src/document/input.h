@@ -3,12 +3,13 @@
 
 #include <stdio.h>
 
+#include "base/buffer.h"
 #include "document/sink.h"
 
 struct input {
     FILE *file;
-    char *head;
-    size_t head_length, head_used;
+    struct buffer head;
+    size_t head_used;
     int problem; /* errno, once a read has failed */
 };
 

@@ -82,7 +82,8 @@ static bool visit_item(struct expansion *expansion, json_t *item, const json_t *
     if (json_is_array(json_object_get(item, "items"))) {
         return error_set(error, "a list inside a list is not allowed");
     }
-    json_t *object = inherits_type(item) ? with_type_of_list(item, envelope) : json_incref(item);
+    json_t *object = inherits_type(item) && has_type(envelope) ? with_type_of_list(item, envelope)
+                                                               : json_incref(item);
     bool good =
         check_type(object, error) && visitor->object(visitor->context, object, place, error);
     json_decref(object);
@@ -164,13 +165,11 @@ static bool take_document(void *context, json_t *document, long line, struct err
         return true;
     }
     struct document_place place = enter(expansion, line);
-    if (!check_type(document, error)) {
-        return false;
-    }
     const struct document_visitor *visitor = expansion->visitor;
-    return json_object_get(document, "items")
-               ? finish_list(expansion, document, line, error)
-               : visitor->object(visitor->context, document, place, error);
+    if (json_object_get(document, "items") && text_is_set(member_text(document, "kind"))) {
+        return finish_list(expansion, document, line, error);
+    }
+    return check_type(document, error) && visitor->object(visitor->context, document, place, error);
 }
 
 bool objects_read_file(const char *path, const struct document_visitor *visitor,

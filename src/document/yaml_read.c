@@ -1,15 +1,16 @@
 #include "document/yaml_read.h"
 
-#include <yaml.h>
-
 #include "base/map.h"
 #include "base/text.h"
 #include "document/document.h"
+#include "document/yaml_events.h"
 #include "document/yaml_scalar.h"
 
-/* Beyond one object's worth, the aliases of a file may stand for this many times its own size. */
+/* Beyond one object's worth, what aliases may stand for with each byte of the file. This keeps the
+ * time that callers spend on the values in proportion to the file's size. */
 enum {
-    LIMIT_ALIAS_RATIO = 100
+    ALIASED_VALUES_PER_BYTE = 10,
+    ALIASED_BYTES_PER_BYTE = 100,
 };
 
 struct anchor {
@@ -29,12 +30,9 @@ struct anchors {
 };
 
 struct reader {
-    struct input *input;
+    struct yaml_events events;
     struct sink *sink;
     struct error *error;
-    yaml_parser_t parser;
-    yaml_event_t event;
-    size_t bytes_read, bytes_since_event;
     size_t depth, deepest;
     struct extent extent; /* of the document or list item being built, with aliases expanded */
     struct extent aliased;
@@ -44,55 +42,16 @@ struct reader {
 
 static bool read_node(struct reader *reader, bool wanted, json_t **value);
 
+#define refuse(reader, ...) yaml_events_fail(&(reader)->events, __VA_ARGS__)
+
 static long event_line(const struct reader *reader)
 {
-    return (long)reader->event.start_mark.line + 1;
-}
-
-#define refuse(reader, ...)                                                                        \
-    sink_fail((reader)->sink, event_line(reader), (reader)->error, __VA_ARGS__)
-
-/* libyaml holds a whole scalar before it reports one, so the size limit has to act here. */
-static int supply_bytes(void *context, unsigned char *bytes, size_t size, size_t *length)
-{
-    struct reader *reader = context;
-    *length = input_read(reader->input, bytes, size);
-    reader->bytes_read += *length;
-    reader->bytes_since_event += *length;
-    return !reader->input->problem && reader->bytes_since_event <= LIMIT_BYTES;
-}
-
-/* libyaml's messages are fixed texts, which never quote the input. */
-static bool refuse_syntax(struct reader *reader)
-{
-    const yaml_parser_t *parser = &reader->parser;
-    if (reader->bytes_since_event > LIMIT_BYTES) {
-        return sink_refuse_size(reader->sink, (long)parser->mark.line + 1, reader->error);
-    }
-    if (parser->error == YAML_READER_ERROR) {
-        /* Decoding runs ahead of the scanner, which alone counts lines. */
-        long line = (long)parser->mark.line + 1;
-        for (const yaml_char_t *ahead = parser->buffer.pointer; ahead < parser->buffer.last;) {
-            line += *ahead++ == '\n';
-        }
-        return sink_fail(reader->sink, line, reader->error,
-                         "not text in UTF-8, or in UTF-16 with a byte order mark: %s",
-                         parser->problem);
-    }
-    long line = (long)parser->problem_mark.line + 1;
-    const char *problem = text_or(parser->problem, "out of memory");
-    if (!parser->context || parser->context_mark.line == parser->problem_mark.line) {
-        return sink_fail(reader->sink, line, reader->error, "invalid YAML: %s", problem);
-    }
-    return sink_fail(reader->sink, line, reader->error, "invalid YAML: %s, %s from line %zu",
-                     problem, parser->context, parser->context_mark.line + 1);
+    return yaml_events_line(&reader->events);
 }
 
 static bool advance(struct reader *reader)
 {
-    yaml_event_delete(&reader->event);
-    reader->bytes_since_event = 0;
-    return yaml_parser_parse(&reader->parser, &reader->event) || refuse_syntax(reader);
+    return yaml_events_next(&reader->events);
 }
 
 static bool charge_anchors(struct reader *reader, struct extent more)
@@ -122,18 +81,18 @@ static bool read_alias(struct reader *reader, json_t **value)
 {
     /* The name stays out of the errors: an unquoted password that starts with * arrives here. */
     const struct anchor *anchor =
-        map_get(&reader->anchors.by_name, (const char *)reader->event.data.alias.anchor);
+        map_get(&reader->anchors.by_name, (const char *)reader->events.current.data.alias.anchor);
     if (!anchor) {
         return refuse(reader, "an alias names no earlier anchor of its document");
     }
     if (!anchor->value) {
         return refuse(reader, "an alias refers to a node that contains it");
     }
-    size_t allowance = reader->bytes_read * LIMIT_ALIAS_RATIO;
+    size_t bytes_read = reader->events.bytes_read;
     extent_grow(&reader->aliased, anchor->extent);
-    if (reader->aliased.values > LIMIT_VALUES + reader->bytes_read ||
-        reader->aliased.bytes > LIMIT_BYTES + allowance ||
-        !extent_grow(&reader->extent, anchor->extent)) {
+    if (reader->aliased.values > LIMIT_VALUES + bytes_read * ALIASED_VALUES_PER_BYTE ||
+        reader->aliased.bytes > LIMIT_BYTES + bytes_read * ALIASED_BYTES_PER_BYTE ||
+        !charge(reader, anchor->extent)) {
         return refuse(reader, "aliases expand past the limit of %d MiB or %d values",
                       LIMIT_MEBIBYTES, LIMIT_VALUES);
     }
@@ -143,12 +102,12 @@ static bool read_alias(struct reader *reader, json_t **value)
 
 static bool read_scalar(struct reader *reader, json_t **value)
 {
-    const char *text = (const char *)reader->event.data.scalar.value;
-    const char *tag = (const char *)reader->event.data.scalar.tag;
-    size_t length = reader->event.data.scalar.length;
+    const char *text = (const char *)reader->events.current.data.scalar.value;
+    const char *tag = (const char *)reader->events.current.data.scalar.tag;
+    size_t length = reader->events.current.data.scalar.length;
     if (tag) {
         *value = yaml_scalar_tagged(tag, text, length);
-    } else if (reader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE) {
+    } else if (reader->events.current.data.scalar.style == YAML_PLAIN_SCALAR_STYLE) {
         *value = yaml_scalar_plain(text, length);
     } else {
         *value = json_stringn_nocheck(text, length);
@@ -164,7 +123,7 @@ static bool read_scalar(struct reader *reader, json_t **value)
 static bool read_elements(struct reader *reader, json_t *array)
 {
     while (advance(reader)) {
-        if (reader->event.type == YAML_SEQUENCE_END_EVENT) {
+        if (reader->events.current.type == YAML_SEQUENCE_END_EVENT) {
             return true;
         }
         json_t *element = NULL;
@@ -183,7 +142,7 @@ static bool pass_on_items(struct reader *reader, json_t *envelope)
     reader->had_items = true;
     reader->depth++;
     bool good = advance(reader);
-    while (good && reader->event.type != YAML_SEQUENCE_END_EVENT) {
+    while (good && reader->events.current.type != YAML_SEQUENCE_END_EVENT) {
         long line = event_line(reader);
         json_t *item = NULL;
         reader->extent = (struct extent){0};
@@ -197,22 +156,39 @@ static bool pass_on_items(struct reader *reader, json_t *envelope)
     return good;
 }
 
-/* As in kubectl, merged members replace those written earlier, and the first of several maps wins.
- */
+/* Each copy is charged, or nested merges would copy the same members over and over for free. */
+static bool merge_one(struct reader *reader, json_t *object, json_t *source)
+{
+    if (!json_is_object(source)) {
+        return refuse(reader, "<< takes a mapping or a list of mappings");
+    }
+    struct extent copied = {.values = json_object_size(source)};
+    for (void *member = json_object_iter(source); member;
+         member = json_object_iter_next(source, member)) {
+        size_t length = json_object_iter_key_len(member);
+        json_object_setn_nocheck(object, json_object_iter_key(member), length,
+                                 json_object_iter_value(member));
+        copied.bytes += length;
+    }
+    return charge(reader, copied);
+}
+
+/* As in kubectl, merged members replace earlier ones, and the first of several mappings wins. */
 static bool merge(struct reader *reader, json_t *object, json_t *merged)
 {
-    for (size_t left = json_is_array(merged) ? json_array_size(merged) : 1; left > 0; left--) {
-        json_t *source = json_is_array(merged) ? json_array_get(merged, left - 1) : merged;
-        if (json_object_update(object, source) != 0) {
-            return refuse(reader, "<< takes a mapping or a list of mappings");
-        }
+    if (!json_is_array(merged)) {
+        return merge_one(reader, object, merged);
     }
-    return true;
+    bool good = true;
+    for (size_t left = json_array_size(merged); good && left > 0; left--) {
+        good = merge_one(reader, object, json_array_get(merged, left - 1));
+    }
+    return good;
 }
 
 static bool at_merge_key(const struct reader *reader)
 {
-    const yaml_event_t *event = &reader->event;
+    const yaml_event_t *event = &reader->events.current;
     return event->type == YAML_SCALAR_EVENT &&
            text_equal((const char *)event->data.scalar.value, "<<") &&
            (event->data.scalar.plain_implicit ||
@@ -243,12 +219,12 @@ static bool read_member_value(struct reader *reader, json_t *object, const json_
 {
     const char *name = json_string_value(key);
     size_t length = json_string_length(key);
-    yaml_event_type_t type = reader->event.type;
+    yaml_event_type_t type = reader->events.current.type;
     if (reader->depth == 1 && sink_takes_items(reader->sink, name, length)) {
         if (reader->had_items) {
             return sink_refuse_second_items(reader->sink, event_line(reader), reader->error);
         }
-        if (type == YAML_SEQUENCE_START_EVENT && !reader->event.data.sequence_start.anchor) {
+        if (type == YAML_SEQUENCE_START_EVENT && !yaml_events_anchor(&reader->events)) {
             return pass_on_items(reader, object);
         }
     }
@@ -269,7 +245,7 @@ static bool read_member_value(struct reader *reader, json_t *object, const json_
 static bool read_members(struct reader *reader, json_t *object)
 {
     bool good = advance(reader);
-    while (good && reader->event.type != YAML_MAPPING_END_EVENT) {
+    while (good && reader->events.current.type != YAML_MAPPING_END_EVENT) {
         json_t *part = NULL;
         if (!object) {
             good = read_node(reader, false, &part);
@@ -288,7 +264,7 @@ static bool read_members(struct reader *reader, json_t *object)
 /* May leave a value behind when it fails. */
 static bool read_content(struct reader *reader, bool wanted, json_t **value)
 {
-    yaml_event_type_t type = reader->event.type;
+    yaml_event_type_t type = reader->events.current.type;
     if (type == YAML_ALIAS_EVENT) {
         return read_alias(reader, value);
     }
@@ -329,24 +305,10 @@ static bool read_anchored(struct reader *reader, const char *name, json_t **valu
     return good && reach_depth(reader, deepest_before);
 }
 
-static const char *anchor_name(const yaml_event_t *event)
-{
-    switch (event->type) {
-    case YAML_SCALAR_EVENT:
-        return (const char *)event->data.scalar.anchor;
-    case YAML_SEQUENCE_START_EVENT:
-        return (const char *)event->data.sequence_start.anchor;
-    case YAML_MAPPING_START_EVENT:
-        return (const char *)event->data.mapping_start.anchor;
-    default:
-        return NULL;
-    }
-}
-
 /* Reads from the current event to the node's last. An unwanted node may leave the value NULL. */
 static bool read_node(struct reader *reader, bool wanted, json_t **value)
 {
-    const char *name = anchor_name(&reader->event);
+    const char *name = yaml_events_anchor(&reader->events);
     /* A document's own anchor is of no use: every alias would be inside it. */
     bool good = name && reader->depth > 0 ? read_anchored(reader, name, value)
                                           : read_content(reader, wanted, value);
@@ -366,17 +328,30 @@ static void forget_anchors(struct anchors *anchors)
     *anchors = (struct anchors){0};
 }
 
+/* kubectl splits manifests at each --- before it parses them, and allows only a comment there. */
+static bool enter_document(struct reader *reader)
+{
+    const yaml_event_t *event = &reader->events.current;
+    bool separated = !event->data.document_start.implicit && !reader->sink->first_document_only;
+    size_t separator_line = event->end_mark.line;
+    reader->extent = (struct extent){0};
+    reader->had_items = false;
+    return advance(reader) && (!separated || event->start_mark.line != separator_line ||
+                               refuse(reader, "only a comment may follow --- on its line"));
+}
+
+/* Reads on to the next document's start, so that a document that ended too soon shows as the syntax
+ * error that it is, and not as an object with members missing. */
 static bool read_document(struct reader *reader)
 {
-    if (!advance(reader)) {
+    if (!enter_document(reader)) {
         return false;
     }
     struct sink *sink = reader->sink;
     long line = event_line(reader);
     json_t *document = NULL;
-    reader->extent = (struct extent){0};
-    reader->had_items = false;
     bool good = read_node(reader, true, &document) && advance(reader) &&
+                (sink->first_document_only || advance(reader)) &&
                 sink->document(sink->context, document, line, reader->error);
     json_decref(document);
     forget_anchors(&reader->anchors);
@@ -385,22 +360,12 @@ static bool read_document(struct reader *reader)
 
 bool yaml_read(struct input *input, struct sink *sink, struct error *error)
 {
-    struct reader reader = {.input = input, .sink = sink, .error = error};
-    if (!yaml_parser_initialize(&reader.parser)) {
-        return refuse_syntax(&reader);
+    struct reader reader = {.sink = sink, .error = error};
+    bool good = yaml_events_open(&reader.events, input, sink, error) &&
+                advance(&reader) /* to the stream's start */ && advance(&reader);
+    while (good && reader.events.current.type == YAML_DOCUMENT_START_EVENT) {
+        good = read_document(&reader);
     }
-    yaml_parser_set_input(&reader.parser, supply_bytes, &reader);
-    bool good = true;
-    bool done = false;
-    while (good && !done) {
-        good = advance(&reader);
-        done = reader.event.type == YAML_STREAM_END_EVENT;
-        if (good && reader.event.type == YAML_DOCUMENT_START_EVENT) {
-            good = read_document(&reader);
-            done = sink->first_document_only;
-        }
-    }
-    yaml_event_delete(&reader.event);
-    yaml_parser_delete(&reader.parser);
+    yaml_events_close(&reader.events);
     return good;
 }

@@ -101,21 +101,31 @@ json_t *yaml_scalar_plain(const char *text, size_t length)
                  " .inf .Inf .INF +.inf +.Inf +.INF -.inf -.Inf -.INF .nan .NaN .NAN ")) {
         return NULL;
     }
-    json_t *value = strchr(DIGITS "+-.", *text) ? number(text) : NULL;
+    json_t *value = strchr(DIGITS "+-.", *text) && !text_after(text, "._") ? number(text) : NULL;
     return value ? value : json_stringn_nocheck(text, length);
 }
 
 json_t *yaml_scalar_tagged(const char *tag, const char *text, size_t length)
 {
-    bool numeric = text_equal(tag, YAML_INT_TAG) || text_equal(tag, YAML_FLOAT_TAG);
-    bool boolean = text_equal(tag, YAML_BOOL_TAG);
-    if (!numeric && !boolean && !text_equal(tag, YAML_NULL_TAG)) {
-        return json_stringn_nocheck(text, length);
+    static const struct {
+        const char *tag;
+        json_type type, other_type;
+    } typed[] = {
+        {YAML_INT_TAG, JSON_INTEGER, JSON_INTEGER},
+        {YAML_FLOAT_TAG, JSON_REAL, JSON_INTEGER},
+        {YAML_BOOL_TAG, JSON_TRUE, JSON_FALSE},
+        {YAML_NULL_TAG, JSON_NULL, JSON_NULL},
+    };
+    for (size_t index = 0; index < COUNT_OF(typed); index++) {
+        if (text_equal(tag, typed[index].tag)) {
+            json_t *value = strlen(text) == length ? yaml_scalar_plain(text, length) : NULL;
+            if (value && (json_typeof(value) == typed[index].type ||
+                          json_typeof(value) == typed[index].other_type)) {
+                return value;
+            }
+            json_decref(value);
+            return NULL;
+        }
     }
-    json_t *value = strlen(text) == length ? yaml_scalar_plain(text, length) : NULL;
-    if (numeric ? json_is_number(value) : boolean ? json_is_boolean(value) : json_is_null(value)) {
-        return value;
-    }
-    json_decref(value);
-    return NULL;
+    return json_stringn_nocheck(text, length);
 }
