@@ -217,7 +217,8 @@ static void give_up_stalled_tries(struct http *http)
                     (double)timeout_of(http) / 1000);
         log_try(transfer, "timed out");
         fail(transfer, &error);
-        if (http->heard_at <= transfer->heard_at) {
+        if (http->heard_at <= transfer->heard_at &&
+            http->clock - http->heard_at >= timeout_of(http) / 2) {
             /* Nothing else has been heard since, so it is the server or the connection that is
              * stuck. Only a new multi handle is sure not to use that connection again. */
             fail_others(http, &error, true);

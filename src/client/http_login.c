@@ -49,8 +49,14 @@ bool http_login_review(struct http_transfer *transfer, long status)
     struct http *http = transfer->http;
     struct http_login *login = &http->login;
     bool is_current = transfer->login_generation == login->generation;
-    if (is_current && status < 300) {
+    if (is_current && login->on_trial && status < 300) {
+        login->on_trial = false;
         login->rest_until = 0;
+    }
+    if (is_current && status == 401 && transfer->login_repeated) {
+        /* An aggregated API may refuse everyone, however well the other requests go. */
+        login->on_trial = false;
+        login->rest_until = http->clock + REST_MS;
     }
     if (status != 401 || transfer->login_repeated || !credentials_can_change(http->connection)) {
         return false;
@@ -60,6 +66,7 @@ bool http_login_review(struct http_transfer *transfer, long status)
             return false;
         }
         renew(http);
+        login->on_trial = true;
         login->rest_until = http->clock + REST_MS;
     }
     transfer->login_repeated = true;

@@ -49,7 +49,8 @@ struct http_login {
     unsigned generation; /* counts fetches, so that a late 401 is known to be about old ones */
     bool broken;         /* the last fetch failed, and `error` says why */
     struct error error;
-    int64_t rest_until; /* no fetch before this, unless the server accepts what we have */
+    int64_t rest_until; /* no fetch before this */
+    bool on_trial;      /* fetched after a 401; if the server accepts them, the rest is over */
 };
 
 struct http {
