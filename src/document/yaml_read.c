@@ -105,6 +105,9 @@ static bool read_scalar(struct reader *reader, json_t **value)
     const char *text = (const char *)reader->events.current.data.scalar.value;
     const char *tag = (const char *)reader->events.current.data.scalar.tag;
     size_t length = reader->events.current.data.scalar.length;
+    if (text_equal(tag, "tag:yaml.org,2002:binary")) {
+        return refuse(reader, "!!binary is not supported; write the value as text");
+    }
     if (tag) {
         *value = yaml_scalar_tagged(tag, text, length);
     } else if (reader->events.current.data.scalar.style == YAML_PLAIN_SCALAR_STYLE) {
