@@ -6,7 +6,8 @@
 #include "document/input.h"
 
 enum {
-    LIMIT_WAITING_MEBIBYTES = 256
+    LIMIT_WAITING_MEBIBYTES = 256,
+    LONGEST_TYPE = 512,
 };
 
 /* An item with no kind of its own, in a list whose kind comes after its items, as it does when the
@@ -57,6 +58,15 @@ static bool inherits_type(const json_t *item)
            !text_is_set(member_text(item, "apiVersion"));
 }
 
+/* Every item gets a copy of the type, so an absurdly long one would cost more than the file did. */
+static bool can_lend_type(const json_t *envelope)
+{
+    return has_type(envelope) &&
+           json_string_length(json_object_get(envelope, "kind")) +
+                   json_string_length(json_object_get(envelope, "apiVersion")) <=
+               LONGEST_TYPE;
+}
+
 /* A copy, since the item may be shared with an anchor. */
 static json_t *with_type_of_list(json_t *item, const json_t *envelope)
 {
@@ -82,8 +92,9 @@ static bool visit_item(struct expansion *expansion, json_t *item, const json_t *
     if (json_is_array(json_object_get(item, "items"))) {
         return error_set(error, "a list inside a list is not allowed");
     }
-    json_t *object = inherits_type(item) && has_type(envelope) ? with_type_of_list(item, envelope)
-                                                               : json_incref(item);
+    json_t *object = inherits_type(item) && can_lend_type(envelope)
+                         ? with_type_of_list(item, envelope)
+                         : json_incref(item);
     bool good =
         check_type(object, error) && visitor->object(visitor->context, object, place, error);
     json_decref(object);

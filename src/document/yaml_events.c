@@ -2,14 +2,11 @@
 
 #include "base/text.h"
 
-/* libyaml compares each %TAG directive with all the earlier ones. */
-enum {
-    LIMIT_DIRECTIVES = 100
-};
-
-static bool too_many_directives(const yaml_parser_t *parser)
+/* kubectl takes no %TAG directive in a manifest, and libyaml's time grows with the square of their
+ * number or length. It keeps them in one stack with its two defaults. */
+static bool has_tag_directives(const yaml_parser_t *parser)
 {
-    return parser->tag_directives.top - parser->tag_directives.start > LIMIT_DIRECTIVES;
+    return parser->tag_directives.top - parser->tag_directives.start > 2;
 }
 
 /* libyaml holds a whole scalar before it reports one, so the size limit has to act here. */
@@ -20,7 +17,7 @@ static int supply_bytes(void *context, unsigned char *bytes, size_t size, size_t
     events->bytes_read += *length;
     events->bytes_since_event += *length;
     return !events->input->problem && events->bytes_since_event <= LIMIT_BYTES &&
-           !too_many_directives(&events->parser);
+           !has_tag_directives(&events->parser);
 }
 
 static bool refuse_bytes(struct yaml_events *events)
@@ -29,9 +26,6 @@ static bool refuse_bytes(struct yaml_events *events)
     long line = (long)parser->mark.line + 1;
     if (events->bytes_since_event > LIMIT_BYTES) {
         return sink_refuse_size(events->sink, line, events->error);
-    }
-    if (too_many_directives(parser)) {
-        return sink_fail(events->sink, line, events->error, "too many %%TAG directives");
     }
     /* Decoding runs ahead of the scanner, which alone counts lines. */
     for (const yaml_char_t *ahead = parser->buffer.pointer; ahead < parser->buffer.last; ahead++) {
@@ -42,16 +36,35 @@ static bool refuse_bytes(struct yaml_events *events)
                      parser->problem);
 }
 
+static const char *with_usual_causes(const char *problem)
+{
+    static const struct {
+        const char *problem, *wording;
+    } wordings[] = {
+        {"did not find expected <document start>",
+         "text follows the end of a document (a missing ---, an indented first line, or a byte "
+         "order mark in the middle of the file?)"},
+        {"found character that cannot start any token",
+         "a character cannot stand here (a tab as indentation, a Markdown fence, or an unquoted "
+         "value that starts with @ or %?)"},
+        {"mapping values are not allowed in this context",
+         "a colon cannot stand here (wrong indentation, an unquoted \": \", or just above it a "
+         "no-break space, a // comment or other stray text?)"},
+    };
+    for (size_t index = 0; index < COUNT_OF(wordings); index++) {
+        if (text_equal(problem, wordings[index].problem)) {
+            return wordings[index].wording;
+        }
+    }
+    return problem;
+}
+
 /* libyaml's messages are fixed texts, which never quote the input. */
 static bool refuse_syntax(struct yaml_events *events)
 {
     const yaml_parser_t *parser = &events->parser;
     const char *language = events->in_braces ? "JSON or YAML" : "YAML";
-    const char *problem = text_or(parser->problem, "out of memory");
-    if (text_equal(problem, "did not find expected <document start>")) {
-        problem = "text follows the end of a document; look for a missing ---, an indented first "
-                  "line, or a byte order mark in the middle of the file";
-    }
+    const char *problem = with_usual_causes(text_or(parser->problem, "out of memory"));
     events->sink->failed_line = (long)parser->problem_mark.line + 1;
     if (!parser->context || parser->context_mark.line == parser->problem_mark.line) {
         return error_set(events->error, "invalid %s: %s", language, problem);
@@ -84,7 +97,12 @@ bool yaml_events_next(struct yaml_events *events)
     }
     yaml_event_delete(event);
     events->bytes_since_event = 0;
-    if (!yaml_parser_parse(parser, event)) {
+    bool parsed = yaml_parser_parse(parser, event);
+    if (has_tag_directives(parser)) {
+        return sink_fail(events->sink, (long)parser->mark.line + 1, events->error,
+                         "%%TAG directives are not supported");
+    }
+    if (!parsed) {
         return parser->error == YAML_READER_ERROR ? refuse_bytes(events) : refuse_syntax(events);
     }
     if (previous == YAML_DOCUMENT_START_EVENT) {

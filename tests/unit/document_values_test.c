@@ -93,7 +93,10 @@ TEST(errors_give_line_and_cause_but_no_content)
         {"<<: hunter2", ":1: << takes a mapping or a list of mappings"},
         {"a: !!int hunter2", ":1: a value is not what its tag says"},
         {"a: !!binary aGk=", ":1: !!binary is not supported; write the value as text"},
-        {"a: 1\nb: hunter2: x", ":2: invalid YAML: mapping values are not allowed in this context"},
+        {"%TAG !a! hunter2\n---\n", ":2: %TAG directives are not supported"},
+        {"a: 1\nb: hunter2: x",
+         ":2: invalid YAML: a colon cannot stand here (wrong indentation..."},
+        {"a:\n\tb: 1", ":2: invalid YAML: a character cannot stand here (a tab as indentation..."},
         {"a: 'hunter2\n\n", ":3: invalid YAML: found unexpected end of stream, while scanning a "
                             "quoted scalar from line 1"},
         {"a: 1\n\nb: caf\xE9 x", ":3: invalid trailing UTF-8 octet; save the file as UTF-8..."},
