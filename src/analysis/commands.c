@@ -1,0 +1,44 @@
+#include "analysis/commands.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+
+const char *command_for(struct arena *arena, const struct cluster *cluster, const char *namespace,
+                        const char *verb, const char *target, const char *rest)
+{
+    return arena_printf(arena, "kubectl%s -n %s %s %s %s", text_or(cluster->kubectl_flags, ""),
+                        text_shell_word(arena, namespace), verb, text_shell_word(arena, target),
+                        rest);
+}
+
+const char *command_patch(struct arena *arena, const struct cluster *cluster, const char *namespace,
+                          const char *target, const char *type, json_t *patch)
+{
+    char *text = json_dumps(patch, JSON_COMPACT | JSON_ENSURE_ASCII);
+    const char *rest =
+        arena_printf(arena, "--type=%s -p %s", type, text_shell_word(arena, text_or(text, "{}")));
+    free(text);
+    json_decref(patch);
+    return command_for(arena, cluster, namespace, "patch", target, rest);
+}
+
+const char *command_set_limits(struct arena *arena, const struct cluster *cluster,
+                               const char *namespace, const char *quota, json_t *limits)
+{
+    return command_patch(arena, cluster, namespace, arena_printf(arena, "quota/%s", quota), "merge",
+                         json_pack("{s{so}}", "spec", "hard", limits));
+}
+
+struct strings commands_recount(struct arena *arena, const struct cluster *cluster,
+                                const char *namespace, const char *quota)
+{
+    const char *const values[] = {"0", NULL};
+    struct strings commands = {0};
+    for (size_t index = 0; index < COUNT_OF(values); index++) {
+        LIST_PUSH(arena, commands,
+                  command_set_limits(arena, cluster, namespace, quota,
+                                     json_pack("{ss?}", "example.com/recount", values[index])));
+    }
+    return commands;
+}

@@ -1,0 +1,213 @@
+#include "analysis/holders.h"
+
+#include "analysis/owners.h"
+#include "analysis/tally.h"
+#include "base/text.h"
+#include "quota/pod.h"
+
+/* The work on one namespace. */
+struct survey {
+    struct arena *results;
+    struct arena arena, scratch; /* for the namespace, and for one object */
+    const struct cluster *cluster;
+    struct grouping grouping;
+    const char *namespace;
+    struct holdings holdings;
+    struct map *by_name; /* for each holding, its holders */
+    struct owners owners;
+    struct map mounted; /* names of claims */
+};
+
+static void note_mounts(void *context, const struct object *pod)
+{
+    struct survey *survey = context;
+    if (!pod->whole || pod_life(pod->pod, survey->cluster->now) == POD_FINISHED) {
+        return;
+    }
+    FIELD_EACH (volume, pod->pod->spec, volumes) {
+        const ClaimReference *named = (*volume)->volume_source->persistent_volume_claim;
+        char *claim =
+            named ? arena_strdup(&survey->arena, named->claim_name)
+                  : arena_printf(&survey->arena, "%s-%s", pod->metadata->name, (*volume)->name);
+        map_put(&survey->arena, &survey->mounted, claim, claim);
+    }
+}
+
+static enum idleness idleness_of(const struct survey *survey, const struct object *object)
+{
+    if (object->metadata->deletion_timestamp) {
+        return IDLE_DELETING;
+    }
+    if (resource_is(object->resource, PODS) && object->whole &&
+        pod_life(object->pod, survey->cluster->now) == POD_FINISHED) {
+        return IDLE_FINISHED;
+    }
+    if (resource_is(object->resource, CLAIMS) &&
+        !store_gap(&survey->cluster->store, PODS, survey->namespace) &&
+        !map_get(&survey->mounted, object->metadata->name)) {
+        return IDLE_UNMOUNTED;
+    }
+    return IDLENESS_COUNT;
+}
+
+static struct holder identify(struct survey *survey, const struct object *object)
+{
+    const char *label = survey->grouping.label;
+    if (survey->grouping.by == BY_LABEL) {
+        const char *value = object_label(object, label);
+        return (struct holder){.kind = "Label",
+                               .name = value ? arena_printf(&survey->scratch, "%s=%s", label, value)
+                                             : label};
+    }
+    struct owner owner = owners_top(&survey->owners, object);
+    if (survey->grouping.by == BY_OWNER) {
+        return (struct holder){.kind = owner.kind, .name = owner.name};
+    }
+    return (struct holder){object->resource->kind, object->metadata->name, owner.kind, owner.name,
+                           .objects = 0};
+}
+
+static struct holder *need_holder(struct survey *survey, struct holding *holding, const char *key,
+                                  const struct holder *identity)
+{
+    struct map *by_name = &survey->by_name[holding - survey->holdings.items];
+    struct holder *holder = map_get(by_name, key);
+    if (!holder) {
+        struct arena *results = survey->results;
+        holder = ARENA_NEW(results, struct holder);
+        holder->kind = arena_strdup(results, identity->kind);
+        holder->name = arena_strdup(results, identity->name);
+        holder->owner_kind = arena_strdup(results, identity->owner_kind);
+        holder->owner_name = arena_strdup(results, identity->owner_name);
+        map_put(&survey->arena, by_name, arena_strdup(&survey->arena, key), holder);
+        LIST_PUSH(results, holding->holders, holder);
+    }
+    return holder;
+}
+
+/* The rules by which the audit arrived at the row's `actual`. */
+static struct rules rules_of_row(const struct cluster *cluster, const struct audit_row *row)
+{
+    return row->gated ? rules_flipped(&cluster->rules, row->gate) : cluster->rules;
+}
+
+static void attribute(void *context, const struct object *object)
+{
+    struct survey *survey = context;
+    const struct cluster *cluster = survey->cluster;
+    struct usage usual =
+        usage_of(&(struct evaluation){&survey->scratch, cluster, &cluster->rules}, object);
+    struct holder identity = identify(survey, object);
+    const char *key = arena_printf(&survey->scratch, "%s/%s", identity.kind, identity.name);
+    enum idleness idleness = idleness_of(survey, object);
+    LIST_EACH (holding, survey->holdings) {
+        const struct audit_row *row = holding->row;
+        struct rules rules = rules_of_row(cluster, row);
+        if (!row->actual.present || !tally_row_counts(row, object->resource, &rules)) {
+            continue;
+        }
+        struct usage usage =
+            row->gated ? usage_of(&(struct evaluation){&survey->scratch, cluster, &rules}, object)
+                       : usual;
+        struct quantity charge = tally_charge(row, &usage);
+        if (!charge.value || !scopes_match(&holding->quota->scopes, &usage.traits, &rules)) {
+            continue;
+        }
+        struct holder *holder = need_holder(survey, holding, key, &identity);
+        holder->objects++;
+        holder->amount = quantity_add(holder->amount, charge);
+        if (idleness < IDLENESS_COUNT) {
+            holder->idle_objects[idleness]++;
+            holder->idle_amount = quantity_add(holder->idle_amount, charge);
+        }
+    }
+    arena_reset(&survey->scratch);
+}
+
+static int compare_holders(const void *left_pointer, const void *right_pointer)
+{
+    const struct holder *left = *(struct holder *const *)left_pointer;
+    const struct holder *right = *(struct holder *const *)right_pointer;
+    if (left->amount.value != right->amount.value) {
+        return left->amount.value > right->amount.value ? -1 : 1;
+    }
+    int order = strcmp(left->name, right->name);
+    return order ? order : strcmp(left->kind, right->kind);
+}
+
+static void survey_namespace(struct survey *survey)
+{
+    const struct store *store = &survey->cluster->store;
+    struct strings resources = {0};
+    survey->by_name = ARENA_ARRAY(&survey->arena, struct map, survey->holdings.count);
+    survey->owners = (struct owners){&survey->arena, survey->cluster, {0}};
+    LIST_EACH (holding, survey->holdings) {
+        if (holding->row->resource) {
+            strings_add_once(&survey->arena, &resources, holding->row->resource->name);
+        }
+        if (holding->row->meaning.extended) {
+            strings_add_once(&survey->arena, &resources, DEVICE_CLAIMS);
+        }
+    }
+    if (strings_contain(&resources, CLAIMS)) {
+        store_visit(store, PODS, survey->namespace, note_mounts, survey);
+    }
+    LIST_EACH (resource, resources) {
+        store_visit(store, *resource, survey->namespace, attribute, survey);
+    }
+    LIST_EACH (holding, survey->holdings) {
+        LIST_SORT(holding->holders, compare_holders);
+    }
+    arena_free(&survey->scratch);
+    arena_free(&survey->arena);
+}
+
+void holders_collect(struct arena *arena, const struct cluster *cluster, struct grouping grouping,
+                     struct holdings *holdings)
+{
+    for (size_t start = 0, end = 0; start < holdings->count; start = end) {
+        const char *namespace = holdings->items[start].quota->namespace;
+        while (end < holdings->count &&
+               text_equal(holdings->items[end].quota->namespace, namespace)) {
+            end++;
+        }
+        survey_namespace(&(struct survey){.results = arena,
+                                          .cluster = cluster,
+                                          .grouping = grouping,
+                                          .namespace = namespace,
+                                          .holdings = {holdings->items + start, end - start, 0}});
+    }
+}
+
+struct holding holders_of_row(struct arena *arena, const struct cluster *cluster,
+                              struct grouping grouping, const struct audit_quota *quota,
+                              const struct audit_row *row)
+{
+    struct holding holding = {.quota = quota, .row = row};
+    holders_collect(arena, cluster, grouping, &(struct holdings){&holding, 1, 1});
+    return holding;
+}
+
+const char *holder_label(struct arena *arena, const struct holder *holder)
+{
+    if (!text_equal(holder->kind, "Label")) {
+        return resource_label(arena, holder->kind, holder->name);
+    }
+    return strchr(holder->name, '=') ? holder->name
+                                     : arena_printf(arena, "(no %s label)", holder->name);
+}
+
+const char *holder_idleness(struct arena *arena, const struct holder *holder)
+{
+    static const char *const WORDS[] = {"finished", "being deleted", "not mounted"};
+    struct strings parts = {0};
+    for (size_t index = 0; index < IDLENESS_COUNT; index++) {
+        size_t count = holder->idle_objects[index];
+        if (count) {
+            LIST_PUSH(arena, parts,
+                      holder->objects == 1 ? WORDS[index]
+                                           : arena_printf(arena, "%zu %s", count, WORDS[index]));
+        }
+    }
+    return parts.count ? strings_join(arena, &parts, ", ") : NULL;
+}
