@@ -1,1 +1,1 @@
-add_layer(client base config PkgConfig::CURL)
+add_layer(client api base config PkgConfig::CURL)

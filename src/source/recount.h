@@ -1,0 +1,36 @@
+/* Running an audit against a source: the first look, and the further ones that confirm drift. */
+#pragma once
+
+#include "analysis/audit.h"
+#include "source/source.h"
+
+#define SETTLE_DEFAULT_MS 3000
+
+/* Set the first three members and zero the rest. It must stay in place until it is freed. */
+struct recount {
+    struct source *source;
+    struct selection selection;
+    bool keep; /* leave the objects in the store; otherwise each is dropped once it is counted */
+
+    struct audit audit;
+    bool namespace_unverified; /* it has no quotas, and we may not ask whether it exists */
+
+    struct arena arena;
+    struct {
+        LIST_OF(struct listing *);
+    } listings;
+    int64_t first_look_ms;
+};
+
+/* Reads the quotas and starts the lists that they need, beside which the caller may start others.
+ * Fails if the quotas cannot be read, or the selection names something that does not exist. */
+bool recount_start(struct recount *recount, struct error *error);
+
+/* Waits for the lists. Rows that differ are then `changing`, unless they come from files. */
+void recount_count(struct recount *recount);
+
+/* Looks again at the rows that differ, for about `settle_ms` at most, and diagnoses the audit.
+ * With a negative time it only diagnoses. */
+void recount_finish(struct recount *recount, int64_t settle_ms);
+
+void recount_free(struct recount *recount);

@@ -1,0 +1,14 @@
+/* What admission and the controllers look at besides quotas, and so what explaining must read. */
+#pragma once
+
+#include "source/source.h"
+
+/* Resource names, ended by NULL. The browser watches the same lists. */
+extern const char *const WORKLOAD_RESOURCES[];
+extern const char *const ADMISSION_RESOURCES[]; /* those that change or check a pod or a claim */
+
+/* Starts the lists that predicting a pod or a claim takes. */
+void surroundings_want_admission(struct source *source, const struct strings *namespaces);
+
+/* Starts every list that some command could ask of a namespace, or of all if it is NULL. */
+void surroundings_want_everything(struct source *source, const char *namespace);
