@@ -46,6 +46,8 @@ foreach(layer IN LISTS layers)
   add_subdirectory(${folder})
 endforeach()
 
+add_subdirectory(plugin)
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests/unit)

@@ -1,0 +1,57 @@
+#include "output/printer.h"
+
+#include "base/text.h"
+
+void print_text(const struct printer *printer, enum style style, const char *text)
+{
+    static const char *const CODES[] = {[STYLE_STRONG] = "1",
+                                        [STYLE_FAINT] = "2",
+                                        [STYLE_GOOD] = "32",
+                                        [STYLE_WARNING] = "33",
+                                        [STYLE_BAD] = "1;31"};
+    struct arena scratch = {0};
+    text = text_printable(&scratch, text);
+    if (printer->colour && style != STYLE_PLAIN) {
+        fprintf(printer->stream, "\033[%sm%s\033[0m", CODES[style], text);
+    } else {
+        fputs(text, printer->stream);
+    }
+    arena_free(&scratch);
+}
+
+void print_line(const struct printer *printer, enum style style, const char *text)
+{
+    print_text(printer, style, text);
+    fputc('\n', printer->stream);
+}
+
+void print_paragraph(const struct printer *printer, const char *lead, size_t indent,
+                     const char *text)
+{
+    struct arena scratch = {0};
+    lead = text_printable(&scratch, lead);
+    text = text_printable(&scratch, text);
+    size_t taken = text_width(lead);
+    size_t width = printer->width > indent + 20 ? printer->width : indent + 20;
+    print_text(printer, STYLE_STRONG, lead);
+    if (taken + strcspn(text, " ") < width || taken <= indent) {
+        struct strings first = text_wrap(&scratch, text, width - taken);
+        const char *line = first.count ? first.items[0] : "";
+        fputs(line, printer->stream);
+        text += strlen(line);
+    }
+    fputc('\n', printer->stream);
+    struct strings lines = text_wrap(&scratch, text + strspn(text, " "), width - indent);
+    LIST_EACH (line, lines) {
+        fprintf(printer->stream, "%*s%s\n", (int)indent, "", *line);
+    }
+    arena_free(&scratch);
+}
+
+void print_commands(const struct printer *printer, size_t indent, const struct strings *commands)
+{
+    LIST_EACH (command, *commands) {
+        fprintf(printer->stream, "%*s", (int)indent, "");
+        print_line(printer, STYLE_PLAIN, *command);
+    }
+}
