@@ -229,20 +229,26 @@ static void give_up_stalled_tries(struct http *http)
     }
 }
 
-/* Requests that these calls start are left for the next poll. */
+/* Gives the request, which is idle again, or NULL if it was cancelled. */
+static struct http_request *release(struct http_transfer *transfer)
+{
+    struct http_request *request = transfer->request;
+    if (request) {
+        request->transfer = NULL;
+    }
+    end_try(transfer);
+    move(transfer, NULL);
+    free(transfer->location);
+    free(transfer);
+    return request;
+}
+
 static void report_finished(struct http *http)
 {
-    struct http_transfer *transfer;
-    while ((transfer = TAILQ_FIRST(&http->finished))) {
-        struct http_request *request = transfer->request;
-        TAILQ_REMOVE(&http->finished, transfer, link);
-        free(transfer->location);
-        free(transfer);
-        if (request) {
-            request->transfer = NULL;
-            if (request->on_done) {
-                request->on_done(request);
-            }
+    TRANSFER_EACH (transfer, &http->finished) {
+        struct http_request *request = release(transfer);
+        if (request && request->on_done) {
+            request->on_done(request);
         }
     }
 }
@@ -357,12 +363,7 @@ void http_close(struct http *http)
     struct http_transfers *lists[] = {&http->queued, &http->admitted, &http->finished};
     for (size_t index = 0; index < COUNT_OF(lists); index++) {
         TRANSFER_EACH (transfer, lists[index]) {
-            if (transfer->request) {
-                transfer->request->transfer = NULL;
-            }
-            end_try(transfer);
-            free(transfer->location);
-            free(transfer);
+            release(transfer);
         }
     }
     curl_multi_cleanup(http->multi);
