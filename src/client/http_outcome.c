@@ -114,8 +114,11 @@ static bool is_reset(const struct http_transfer *transfer, CURLcode code)
         return read_number(transfer, CURLINFO_HTTP_CONNECTCODE) < 300 &&
                !strstr(transfer->detail, " alert ");
     case CURLE_SSL_CONNECT_ERROR:
-        return read_number(transfer, CURLINFO_OS_ERRNO) == ECONNRESET ||
-               strstr(transfer->detail, "SSL_ERROR_SYSCALL");
+        /* Only the wording tells a broken handshake from a refused one. */
+        return strstr(transfer->detail, strerror(ECONNRESET)) ||
+               strstr(transfer->detail, strerror(EPIPE)) ||
+               strstr(transfer->detail, "SSL_ERROR_SYSCALL") ||
+               strstr(transfer->detail, "unexpected eof");
     default:
         return false;
     }

@@ -1,8 +1,8 @@
 /* Where the server is, and how to tell that it is the right one. */
 #include "base/text.h"
 #include "config/proxy.h"
+#include "config/resolution.h"
 #include "config/schema.h"
-#include "config/selection.h"
 
 static bool parse_server(struct arena *arena, const char *url, struct connection *connection,
                          struct error *error)
@@ -19,30 +19,30 @@ static bool parse_server(struct arena *arena, const char *url, struct connection
     return true;
 }
 
-static bool resolve_server(const struct selection *selection, struct connection *connection,
+static bool resolve_server(const struct resolution *resolution, struct connection *connection,
                            struct error *error)
 {
-    const char *flag = selection->flags->server;
-    const char *url = selection_text(selection, flag, &selection->cluster, "server");
-    if (parse_server(selection->arena, url, connection, error)) {
+    const char *flag = resolution->flags->server;
+    const char *url = resolution_text(resolution, flag, &resolution->cluster, "server");
+    if (parse_server(resolution->arena, url, connection, error)) {
         return true;
     }
     error_prepend(error, text_is_set(flag) ? "--server" : "server");
-    return !text_is_set(flag) && kubeconfig_blame(&selection->cluster, error);
+    return !text_is_set(flag) && kubeconfig_blame(&resolution->cluster, error);
 }
 
-static bool resolve_trust(const struct selection *selection, struct connection *connection,
+static bool resolve_trust(const struct resolution *resolution, struct connection *connection,
                           struct error *error)
 {
-    const struct connection_flags *flags = selection->flags;
+    const struct connection_flags *flags = resolution->flags;
     /* Either flag sets aside both fields, which could only contradict it. */
     bool overridden = flags->insecure_skip_tls_verify || text_is_set(flags->certificate_authority);
     struct kubeconfig_entry cluster =
-        overridden ? (struct kubeconfig_entry){0} : selection->cluster;
+        overridden ? (struct kubeconfig_entry){0} : resolution->cluster;
     connection->insecure =
         flags->insecure_skip_tls_verify ||
         json_is_true(json_object_get(cluster.fields, "insecure-skip-tls-verify"));
-    if (!kubeconfig_read_pem(selection->arena, &cluster, "certificate-authority",
+    if (!kubeconfig_read_pem(resolution->arena, &cluster, "certificate-authority",
                              flags->certificate_authority, &connection->authority, error)) {
         return false;
     }
@@ -53,16 +53,16 @@ static bool resolve_trust(const struct selection *selection, struct connection *
     return true;
 }
 
-static bool resolve_server_name(const struct selection *selection, struct connection *connection,
+static bool resolve_server_name(const struct resolution *resolution, struct connection *connection,
                                 struct error *error)
 {
-    const struct connection_flags *flags = selection->flags;
+    const struct connection_flags *flags = resolution->flags;
     /* The configured name belongs to the configured server. */
     bool overridden = text_is_set(flags->server) || text_is_set(flags->tls_server_name);
     struct kubeconfig_entry cluster =
-        overridden ? (struct kubeconfig_entry){0} : selection->cluster;
+        overridden ? (struct kubeconfig_entry){0} : resolution->cluster;
     const char *name =
-        selection_text(selection, flags->tls_server_name, &cluster, "tls-server-name");
+        resolution_text(resolution, flags->tls_server_name, &cluster, "tls-server-name");
     if (name && !address_is_host(name)) {
         error_write(error, "tls-server-name is not a host name");
         return kubeconfig_blame(&cluster, error);
@@ -71,21 +71,21 @@ static bool resolve_server_name(const struct selection *selection, struct connec
     return true;
 }
 
-bool cluster_resolve(const struct selection *selection, struct connection *connection,
+bool cluster_resolve(const struct resolution *resolution, struct connection *connection,
                      struct error *error)
 {
-    const json_t *fields = selection->cluster.fields;
-    connection->disable_compression = selection->flags->disable_compression ||
+    const json_t *fields = resolution->cluster.fields;
+    connection->disable_compression = resolution->flags->disable_compression ||
                                       json_is_true(json_object_get(fields, "disable-compression"));
-    if (!resolve_server(selection, connection, error)) {
+    if (!resolve_server(resolution, connection, error)) {
         return false;
     }
-    const char *proxy_url = schema_text(selection->arena, fields, "proxy-url");
-    if (!proxy_choose(selection->arena, &connection->address, proxy_url, &connection->proxy,
+    const char *proxy_url = schema_text(resolution->arena, fields, "proxy-url");
+    if (!proxy_choose(resolution->arena, &connection->address, proxy_url, &connection->proxy,
                       error)) {
-        return proxy_url && kubeconfig_blame(&selection->cluster, error);
+        return proxy_url && kubeconfig_blame(&resolution->cluster, error);
     }
     return !address_is_secure(&connection->address) ||
-           (resolve_trust(selection, connection, error) &&
-            resolve_server_name(selection, connection, error));
+           (resolve_trust(resolution, connection, error) &&
+            resolve_server_name(resolution, connection, error));
 }

@@ -1,7 +1,7 @@
 /* The headers that ask the server to act as someone else. */
 #include "base/text.h"
+#include "config/resolution.h"
 #include "config/schema.h"
-#include "config/selection.h"
 
 static void add_header(struct arena *arena, struct connection *connection, const char *name,
                        const char *value)
@@ -19,21 +19,21 @@ static void add_extra(struct arena *arena, struct connection *connection, const 
                arena_printf(arena, "Impersonate-Extra-%s", text_url_part(arena, key)), value);
 }
 
-static bool add_extras(const struct selection *selection, struct connection *connection,
+static bool add_extras(const struct resolution *resolution, struct connection *connection,
                        struct error *error)
 {
-    struct arena *arena = selection->arena;
-    LIST_EACH (pair, selection->flags->as_user_extras) {
+    struct arena *arena = resolution->arena;
+    LIST_EACH (pair, resolution->flags->as_user_extras) {
         const char *equals = strchr(*pair, '=');
         if (!equals || equals == *pair) {
             return error_set(error, "--as-user-extra: \"%s\" is not KEY=VALUE", *pair);
         }
         add_extra(arena, connection, arena_strndup(arena, *pair, equals - *pair), equals + 1);
     }
-    if (selection->flags->as_user_extras.count) {
+    if (resolution->flags->as_user_extras.count) {
         return true;
     }
-    json_t *extras = json_object_get(selection->user.fields, "as-user-extra");
+    json_t *extras = json_object_get(resolution->user.fields, "as-user-extra");
     const char *key;
     json_t *list;
     json_object_foreach (extras, key, list) {
@@ -45,22 +45,22 @@ static bool add_extras(const struct selection *selection, struct connection *con
     return true;
 }
 
-bool impersonation_resolve(const struct selection *selection, struct connection *connection,
+bool impersonation_resolve(const struct resolution *resolution, struct connection *connection,
                            struct error *error)
 {
-    struct arena *arena = selection->arena;
-    const struct connection_flags *flags = selection->flags;
-    const struct kubeconfig_entry *user = &selection->user;
-    const char *name = selection_text(selection, flags->as, user, "as");
+    struct arena *arena = resolution->arena;
+    const struct connection_flags *flags = resolution->flags;
+    const struct kubeconfig_entry *user = &resolution->user;
+    const char *name = resolution_text(resolution, flags->as, user, "as");
     add_header(arena, connection, "Impersonate-User", name);
     add_header(arena, connection, "Impersonate-Uid",
-               selection_text(selection, flags->as_uid, user, "as-uid"));
+               resolution_text(resolution, flags->as_uid, user, "as-uid"));
     struct strings groups =
         flags->as_groups.count ? flags->as_groups : schema_texts(arena, user->fields, "as-groups");
     LIST_EACH (group, groups) {
         add_header(arena, connection, "Impersonate-Group", *group);
     }
-    if (!add_extras(selection, connection, error)) {
+    if (!add_extras(resolution, connection, error)) {
         return false;
     }
     return name || !connection->impersonation.count ||

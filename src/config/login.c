@@ -1,19 +1,19 @@
 /* Which of a user's ways to authenticate apply. */
 #include "base/text.h"
-#include "config/selection.h"
+#include "config/resolution.h"
 
-static bool resolve_certificate(const struct selection *selection, struct connection_login *login,
+static bool resolve_certificate(const struct resolution *resolution, struct connection_login *login,
                                 struct error *error)
 {
-    const struct kubeconfig_entry *user = &selection->user;
-    if (!kubeconfig_read_pem(selection->arena, user, "client-certificate",
-                             selection->flags->client_certificate, &login->certificate, error)) {
+    const struct kubeconfig_entry *user = &resolution->user;
+    if (!kubeconfig_read_pem(resolution->arena, user, "client-certificate",
+                             resolution->flags->client_certificate, &login->certificate, error)) {
         return false;
     }
     if (!login->certificate) {
         return true;
     }
-    if (!kubeconfig_read_pem(selection->arena, user, "client-key", selection->flags->client_key,
+    if (!kubeconfig_read_pem(resolution->arena, user, "client-key", resolution->flags->client_key,
                              &login->key, error)) {
         return false;
     }
@@ -29,13 +29,13 @@ static bool resolve_certificate(const struct selection *selection, struct connec
     return true;
 }
 
-static bool resolve_method(const struct selection *selection, struct connection *connection,
+static bool resolve_method(const struct resolution *resolution, struct connection *connection,
                            struct error *error)
 {
     const struct connection_login *login = &connection->login;
     bool has_token = login->token || login->token_file;
-    bool has_plugin = json_is_object(json_object_get(selection->user.fields, "exec"));
-    bool has_provider = json_is_object(json_object_get(selection->user.fields, "auth-provider"));
+    bool has_plugin = json_is_object(json_object_get(resolution->user.fields, "exec"));
+    bool has_provider = json_is_object(json_object_get(resolution->user.fields, "auth-provider"));
     if (has_token && (login->username || login->password)) {
         return error_set(error, "a token and a username or password are both set; keep one");
     }
@@ -46,27 +46,28 @@ static bool resolve_method(const struct selection *selection, struct connection 
         return true;
     }
     if (has_provider) {
-        return oidc_resolve(selection, connection, error) || error_wrap(error, "auth-provider");
+        return oidc_resolve(resolution, connection, error) || error_wrap(error, "auth-provider");
     }
-    return !has_plugin || login->certificate || plugin_resolve(selection, connection, error) ||
+    return !has_plugin || login->certificate || plugin_resolve(resolution, connection, error) ||
            error_wrap(error, "exec");
 }
 
-bool login_resolve(const struct selection *selection, struct connection *connection,
+bool login_resolve(const struct resolution *resolution, struct connection *connection,
                    struct error *error)
 {
     if (!address_is_secure(&connection->address)) {
         return true;
     }
-    const struct connection_flags *flags = selection->flags;
-    const struct kubeconfig_entry *user = &selection->user;
+    const struct connection_flags *flags = resolution->flags;
+    const struct kubeconfig_entry *user = &resolution->user;
     connection->login = (struct connection_login){
-        .token = selection_text(selection, flags->token, user, "token"),
-        .token_file =
-            text_is_set(flags->token) ? NULL : kubeconfig_path(selection->arena, user, "tokenFile"),
-        .username = selection_text(selection, flags->username, user, "username"),
-        .password = selection_text(selection, flags->password, user, "password"),
+        .token = resolution_text(resolution, flags->token, user, "token"),
+        .token_file = text_is_set(flags->token)
+                          ? NULL
+                          : kubeconfig_path(resolution->arena, user, "tokenFile"),
+        .username = resolution_text(resolution, flags->username, user, "username"),
+        .password = resolution_text(resolution, flags->password, user, "password"),
     };
-    return resolve_certificate(selection, &connection->login, error) &&
-           (resolve_method(selection, connection, error) || kubeconfig_blame(user, error));
+    return resolve_certificate(resolution, &connection->login, error) &&
+           (resolve_method(resolution, connection, error) || kubeconfig_blame(user, error));
 }

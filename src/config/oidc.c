@@ -9,8 +9,8 @@
 #include "config/credentials.h"
 #include "config/path.h"
 #include "config/process.h"
+#include "config/resolution.h"
 #include "config/schema.h"
-#include "config/selection.h"
 
 enum {
     EXPIRY_MARGIN_SECONDS = 10
@@ -25,14 +25,14 @@ static const json_t *provider_settings(const struct kubeconfig_entry *user)
 }
 
 /* Any request makes kubectl refresh; this one needs no permission. */
-static struct strings build_kubectl_arguments(const struct selection *selection)
+static struct strings build_kubectl_arguments(const struct resolution *resolution)
 {
-    const struct connection_flags *flags = selection->flags;
+    const struct connection_flags *flags = resolution->flags;
     const char *const options[][2] = {
         {"raw", "/version"},
         {"request-timeout", text_or(flags->request_timeout, "30s")},
         {"kubeconfig", flags->kubeconfig},
-        {"context", selection->context.name},
+        {"context", resolution->context.name},
         {"cluster", flags->cluster},
         {"user", flags->user},
         {"server", flags->server},
@@ -40,7 +40,7 @@ static struct strings build_kubectl_arguments(const struct selection *selection)
         {"tls-server-name", flags->tls_server_name},
         {"insecure-skip-tls-verify", flags->insecure_skip_tls_verify ? "true" : NULL},
     };
-    struct arena *arena = selection->arena;
+    struct arena *arena = resolution->arena;
     struct strings arguments = {0};
     LIST_PUSH(arena, arguments, "get");
     for (size_t index = 0; index < COUNT_OF(options); index++) {
@@ -52,11 +52,11 @@ static struct strings build_kubectl_arguments(const struct selection *selection)
     return arguments;
 }
 
-bool oidc_resolve(const struct selection *selection, struct connection *connection,
+bool oidc_resolve(const struct resolution *resolution, struct connection *connection,
                   struct error *error)
 {
-    struct arena *arena = selection->arena;
-    const json_t *provider = json_object_get(selection->user.fields, "auth-provider");
+    struct arena *arena = resolution->arena;
+    const json_t *provider = json_object_get(resolution->user.fields, "auth-provider");
     const char *name = text_or(schema_text(arena, provider, "name"), "");
     if (text_equal(name, "gcp") || text_equal(name, "azure")) {
         return error_set(error, "%s was removed from kubectl; use the credential plugin %s", name,
@@ -65,15 +65,15 @@ bool oidc_resolve(const struct selection *selection, struct connection *connecti
     if (!text_equal(name, "oidc")) {
         return error_set(error, "\"%s\" is unknown; the only provider is oidc", name);
     }
-    const json_t *settings = provider_settings(&selection->user);
+    const json_t *settings = provider_settings(&resolution->user);
     if (!schema_text(arena, settings, "idp-issuer-url") ||
         !schema_text(arena, settings, "client-id")) {
         return error_set(error, "config needs idp-issuer-url and client-id");
     }
     struct connection_oidc oidc = {
-        .kubeconfig = selection->user.file,
-        .user = selection->user.name,
-        .kubectl_arguments = build_kubectl_arguments(selection),
+        .kubeconfig = resolution->user.file,
+        .user = resolution->user.name,
+        .kubectl_arguments = build_kubectl_arguments(resolution),
     };
     connection->login.oidc = ARENA_CLONE(arena, &oidc);
     return true;

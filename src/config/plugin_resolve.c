@@ -5,8 +5,8 @@
 #include "config/base64.h"
 #include "config/kuberc.h"
 #include "config/path.h"
+#include "config/resolution.h"
 #include "config/schema.h"
-#include "config/selection.h"
 
 #define GROUP "client.authentication.k8s.io"
 
@@ -50,14 +50,14 @@ static json_t *find_extension(const json_t *cluster)
     return NULL;
 }
 
-static const char *describe_cluster(const struct selection *selection,
+static const char *describe_cluster(const struct resolution *resolution,
                                     const struct connection *connection)
 {
-    struct arena *arena = selection->arena;
-    const struct kubeconfig_entry *cluster = &selection->cluster;
+    struct arena *arena = resolution->arena;
+    const struct kubeconfig_entry *cluster = &resolution->cluster;
     json_t *description =
         json_pack("{ss* ss* ss* ss* so* so* sO*}", "server",
-                  selection_text(selection, selection->flags->server, cluster, "server"),
+                  resolution_text(resolution, resolution->flags->server, cluster, "server"),
                   "tls-server-name", connection->tls_server_name, "certificate-authority-data",
                   connection->authority ? base64_encode(arena, connection->authority) : NULL,
                   "proxy-url", schema_text(arena, cluster->fields, "proxy-url"),
@@ -71,11 +71,11 @@ static const char *describe_cluster(const struct selection *selection,
     return text;
 }
 
-bool plugin_resolve(const struct selection *selection, struct connection *connection,
+bool plugin_resolve(const struct resolution *resolution, struct connection *connection,
                     struct error *error)
 {
-    struct arena *arena = selection->arena;
-    const json_t *fields = json_object_get(selection->user.fields, "exec");
+    struct arena *arena = resolution->arena;
+    const json_t *fields = json_object_get(resolution->user.fields, "exec");
     const char *command = schema_text(arena, fields, "command");
     if (!command) {
         return error_set(error, "command is not set");
@@ -83,16 +83,16 @@ bool plugin_resolve(const struct selection *selection, struct connection *connec
     struct connection_plugin *plugin = ARENA_NEW(arena, struct connection_plugin);
     *plugin = (struct connection_plugin){
         .command =
-            strchr(command, '/') ? path_beside(arena, selection->user.file, command) : command,
+            strchr(command, '/') ? path_beside(arena, resolution->user.file, command) : command,
         .api_version = schema_text(arena, fields, "apiVersion"),
         .install_hint = schema_text(arena, fields, "installHint"),
         .arguments = schema_texts(arena, fields, "args"),
     };
     if (json_is_true(json_object_get(fields, "provideClusterInfo"))) {
-        plugin->cluster = describe_cluster(selection, connection);
+        plugin->cluster = describe_cluster(resolution, connection);
     }
     connection->login.plugin = plugin;
     return resolve_mode(schema_text(arena, fields, "interactiveMode"), plugin, error) &&
            resolve_environment(arena, json_object_get(fields, "env"), plugin, error) &&
-           kuberc_check_plugin(arena, selection->flags->kuberc, plugin->command, error);
+           kuberc_check_plugin(arena, resolution->flags->kuberc, plugin->command, error);
 }

@@ -1,5 +1,5 @@
 #include "base/buffer.h"
-#include "config/selection.h"
+#include "config/resolution.h"
 #include "sandbox.h"
 
 struct example {

@@ -4,7 +4,7 @@
 #include "config/connection.h"
 #include "config/kubeconfig.h"
 
-struct selection {
+struct resolution {
     struct arena *arena;
     const struct connection_flags *flags;
     struct kubeconfig_entry context, cluster, user;
@@ -16,23 +16,23 @@ bool connection_resolve_with_account(struct arena *arena, const struct connectio
                                      struct error *error);
 
 /* The server, its TLS settings and the proxy. The other steps come after this one. */
-bool cluster_resolve(const struct selection *selection, struct connection *connection,
+bool cluster_resolve(const struct resolution *resolution, struct connection *connection,
                      struct error *error);
 
-bool login_resolve(const struct selection *selection, struct connection *connection,
+bool login_resolve(const struct resolution *resolution, struct connection *connection,
                    struct error *error);
 
-bool impersonation_resolve(const struct selection *selection, struct connection *connection,
+bool impersonation_resolve(const struct resolution *resolution, struct connection *connection,
                            struct error *error);
 
 /* The part of login_resolve for a user with `exec`. */
-bool plugin_resolve(const struct selection *selection, struct connection *connection,
+bool plugin_resolve(const struct resolution *resolution, struct connection *connection,
                     struct error *error);
 
 /* The part of login_resolve for a user with `auth-provider`. */
-bool oidc_resolve(const struct selection *selection, struct connection *connection,
+bool oidc_resolve(const struct resolution *resolution, struct connection *connection,
                   struct error *error);
 
 /* A copy of a flag if it was given, else of the entry's field. NULL if neither is set. */
-const char *selection_text(const struct selection *selection, const char *flag,
-                           const struct kubeconfig_entry *entry, const char *field);
+const char *resolution_text(const struct resolution *resolution, const char *flag,
+                            const struct kubeconfig_entry *entry, const char *field);
