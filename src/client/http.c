@@ -157,7 +157,10 @@ static void send_what_is_due(struct http *http)
 
 static void conclude_try(struct http_transfer *transfer, CURLcode code)
 {
-    log_try(transfer, code == CURLE_OK ? NULL : curl_easy_strerror(code));
+    if (transfer->request) {
+        const char *failure = code == CURLE_OK ? NULL : curl_easy_strerror(code);
+        log_try(transfer, transfer->answer.refused ? transfer->request->error.message : failure);
+    }
     enum http_outcome outcome =
         transfer->request ? http_outcome_judge(transfer, code) : HTTP_FINISHED;
     if (outcome == HTTP_TRY_AGAIN) {
@@ -281,10 +284,10 @@ void http_poll(struct http *http, int timeout_ms, int wake_fd)
     curl_multi_perform(http->multi, &running);
     collect_ended_tries(http);
     give_up_stalled_tries(http);
-    report_finished(http);
     if (!http->places_taken && TAILQ_EMPTY(&http->queued)) {
         http->retries_are_futile = false;
     }
+    report_finished(http);
 }
 
 void http_run(struct http *http)

@@ -113,6 +113,9 @@ static bool is_reset(const struct http_transfer *transfer, CURLcode code)
         /* A refused tunnel and a refused client certificate come with these codes too. */
         return read_number(transfer, CURLINFO_HTTP_CONNECTCODE) < 300 &&
                !strstr(transfer->detail, " alert ");
+    case CURLE_COULDNT_CONNECT:
+        /* Accepted and reset, both before libcurl looked. */
+        return read_number(transfer, CURLINFO_OS_ERRNO) == ECONNRESET;
     case CURLE_SSL_CONNECT_ERROR:
         /* Only the wording tells a broken handshake from a refused one. */
         return strstr(transfer->detail, strerror(ECONNRESET)) ||
@@ -163,7 +166,10 @@ static enum http_outcome judge_failure(struct http_transfer *transfer, CURLcode 
     if (was_reset) {
         request->interrupted = transfer->answer.delivered;
         error_write(&request->error, "the connection to %s broke: %s", server, detail);
-    } else if (transfer->answer.begun) {
+        return transfer->http->retries_are_futile && !request->interrupted ? HTTP_UNREACHABLE
+                                                                           : HTTP_FINISHED;
+    }
+    if (transfer->answer.begun) {
         error_write(&request->error, "the reply from %s is unreadable: %s", server, detail);
     } else if (code == CURLE_URL_MALFORMAT) {
         error_write(&request->error, "not a valid URL: %s%s", server, request->path);
