@@ -150,9 +150,11 @@ static bool check_quotas_read(struct recount *recount, struct error *error)
         return error_set(error, "%s: it has no resourcequotas of namespace \"%s\"", source->file,
                          selection->namespace);
     }
-    return error_set(error, "%s: %s", source->http ? source->connection.server : source->file,
-                     gap->kind == GAP_FAILED ? gap->detail
-                                             : gap_describe(&recount->arena, gap, failed));
+    const char *origin = source->http ? source->connection.server : source->file;
+    const char *problem =
+        gap->kind == GAP_FAILED ? gap->detail : gap_describe(&recount->arena, gap, failed);
+    error_write(error, "%s", problem);
+    return !strstr(problem, origin) && error_wrap(error, "%s", origin);
 }
 
 static bool check_names(struct recount *recount, struct error *error)
