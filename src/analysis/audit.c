@@ -145,7 +145,7 @@ static void bind_row(struct audit *audit, const struct audit_quota *quota, struc
     row->meaning = key_classify(row->key, &cluster->rules);
     if (!row->meaning.resource && row->stored.present &&
         rules_gate(&cluster->rules, RULE_DEVICE_EXTENDED)) {
-        struct rules gated = rules_flipped(&cluster->rules, RULE_DEVICE_EXTENDED);
+        struct rules gated = rules_flipped(&cluster->rules, RULE_BIT(RULE_DEVICE_EXTENDED));
         row->meaning = key_classify(row->key, &gated);
     }
     const char *name = row->gap_resource = row->meaning.resource;

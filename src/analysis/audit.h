@@ -35,8 +35,7 @@ struct audit_row {
     struct quantity actual;          /* absent if it could not be counted */
     enum row_state state;
     const struct cause *cause;
-    bool gated; /* `actual` was counted with the feature gate of this rule the other way: */
-    enum rule gate;
+    uint64_t gates; /* `actual` was counted with the feature gates of these rules the other way */
 
     bool open;             /* being counted in this look */
     const struct gap *gap; /* why it could not be counted */

@@ -11,30 +11,42 @@ enum {
 
 /* A gate that is off by default shows itself: the server would have dropped the fields that make
  * the difference. For one that is on by default, only the server's word tells it from drift. */
+static uint64_t credible_gates(const struct cluster *cluster)
+{
+    return rules_gated(&cluster->rules) & (~cluster->rules.in_force | cluster->flipped_gates);
+}
+
+static const char *describe_gates(struct arena *arena, const struct rules *rules, uint64_t gates)
+{
+    struct strings settings = {0};
+    for (int rule = 0; rule < RULE_COUNT; rule++) {
+        if (gates & RULE_BIT(rule)) {
+            LIST_PUSH(arena, settings,
+                      arena_printf(arena, "%s %s", rules_gate(rules, rule),
+                                   rules_have(rules, rule) ? "off" : "on"));
+        }
+    }
+    return arena_printf(arena,
+                        "Counted with feature gate%s %s, which is not this version's default but "
+                        "gives exactly the stored values.",
+                        settings.count > 1 ? "s" : "", words_join(arena, &settings));
+}
+
 static void excuse_by_gates(struct audit *audit, struct audit_quota *quota)
 {
-    const struct cluster *cluster = audit->cluster;
+    uint64_t credible = credible_gates(audit->cluster);
     LIST_EACH (row, quota->rows) {
-        int gate = row->state == ROW_DRIFT ? evidence_explaining_gate(audit, quota, row) : -1;
-        if (gate < 0) {
-            continue;
+        row->gates = evidence_explaining_gates(quota, row, credible);
+    }
+    LIST_EACH (row, quota->rows) {
+        if (row->gates) {
+            struct cause cause = {
+                .code = "FeatureGate",
+                .message = describe_gates(&audit->arena, &audit->cluster->rules, row->gates)};
+            row->cause = ARENA_CLONE(&audit->arena, &cause);
+            row->actual = row->stored;
+            row->state = ROW_OK;
         }
-        enum rule rule = COUNTING_GATES[gate];
-        bool on_by_default = rules_have(&cluster->rules, rule);
-        if (on_by_default && !(cluster->flipped_gates >> rule & 1)) {
-            continue;
-        }
-        struct cause cause = {.code = "FeatureGate",
-                              .message = arena_printf(
-                                  &audit->arena,
-                                  "Counted with feature gate %s %s, which is not this version's "
-                                  "default but gives exactly the stored values.",
-                                  rules_gate(&cluster->rules, rule), on_by_default ? "off" : "on")};
-        row->cause = ARENA_CLONE(&audit->arena, &cause);
-        row->actual = row->stored;
-        row->gated = true;
-        row->gate = rule;
-        row->state = ROW_OK;
     }
 }
 
@@ -190,10 +202,11 @@ void audit_diagnose(struct audit *audit)
 
 bool audit_wants_gates(const struct audit *audit)
 {
+    const struct rules *rules = &audit->cluster->rules;
+    uint64_t gated = rules_gated(rules);
     LIST_EACH (quota, audit->quotas) {
         LIST_EACH (row, (*quota)->rows) {
-            int gate = row->state == ROW_DRIFT ? evidence_explaining_gate(audit, *quota, row) : -1;
-            if (gate >= 0 && rules_have(&audit->cluster->rules, COUNTING_GATES[gate])) {
+            if (evidence_explaining_gates(*quota, row, gated) & rules->in_force) {
                 return true;
             }
         }

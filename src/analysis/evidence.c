@@ -4,9 +4,20 @@
 #include "base/text.h"
 #include "quota/pod.h"
 
-const enum rule COUNTING_GATES[GATE_COUNT] = {
-    RULE_OPTIONAL_NODE_PORTS, RULE_SIDECARS,  RULE_CLAIM_ALLOCATED, RULE_RESIZE,
-    RULE_ATTRIBUTES_CLASS,    RULE_POD_LEVEL, RULE_DEVICE_EXTENDED,
+/* Gates combine only where they bear on the same kind. Smaller sets come first. */
+static const uint64_t GATE_SETS[GATE_SET_COUNT] = {
+    RULE_BIT(RULE_OPTIONAL_NODE_PORTS),
+    RULE_BIT(RULE_DEVICE_EXTENDED),
+    RULE_BIT(RULE_CLAIM_ALLOCATED),
+    RULE_BIT(RULE_ATTRIBUTES_CLASS),
+    RULE_BIT(RULE_CLAIM_ALLOCATED) | RULE_BIT(RULE_ATTRIBUTES_CLASS),
+    RULE_BIT(RULE_SIDECARS),
+    RULE_BIT(RULE_RESIZE),
+    RULE_BIT(RULE_POD_LEVEL),
+    RULE_BIT(RULE_SIDECARS) | RULE_BIT(RULE_RESIZE),
+    RULE_BIT(RULE_SIDECARS) | RULE_BIT(RULE_POD_LEVEL),
+    RULE_BIT(RULE_RESIZE) | RULE_BIT(RULE_POD_LEVEL),
+    RULE_BIT(RULE_SIDECARS) | RULE_BIT(RULE_RESIZE) | RULE_BIT(RULE_POD_LEVEL),
 };
 
 void evidence_note_sighting(struct audit *audit, struct audit_row *row, bool malformed)
@@ -98,23 +109,22 @@ static void note_copies(struct audit *audit, struct findings *findings, const st
 static void try_gates(const struct audit_quota *quota, const struct audit_row *row,
                       struct witness *witness)
 {
-    for (int gate = 0; gate < GATE_COUNT; gate++) {
+    uint64_t gated = rules_gated(witness->evaluation.rules);
+    for (int set = 0; set < GATE_SET_COUNT; set++) {
         struct evaluation evaluation = witness->evaluation;
-        if (!rules_gate(evaluation.rules, COUNTING_GATES[gate])) {
-            continue;
-        }
-        struct rules flipped = rules_flipped(evaluation.rules, COUNTING_GATES[gate]);
+        struct rules flipped = rules_flipped(evaluation.rules, GATE_SETS[set]);
         evaluation.rules = &flipped;
-        if (!tally_row_counts(row, witness->object->resource, &flipped)) {
+        if (GATE_SETS[set] & ~gated ||
+            !tally_row_counts(row, witness->object->resource, &flipped)) {
             continue;
         }
-        if (!witness->by_gate[gate]) {
+        if (!witness->by_gates[set]) {
             struct usage usage = usage_of(&evaluation, witness->object);
-            witness->by_gate[gate] = ARENA_CLONE(evaluation.arena, &usage);
+            witness->by_gates[set] = ARENA_CLONE(evaluation.arena, &usage);
         }
-        if (scopes_match(&quota->scopes, &witness->by_gate[gate]->traits, &flipped)) {
-            millis *total = &row->evidence->findings.by_gate[gate];
-            *total = sum(*total, tally_charge(row, witness->by_gate[gate]).value);
+        if (scopes_match(&quota->scopes, &witness->by_gates[set]->traits, &flipped)) {
+            millis *total = &row->evidence->findings.by_gates[set];
+            *total = sum(*total, tally_charge(row, witness->by_gates[set]).value);
         }
     }
 }
@@ -171,24 +181,26 @@ void evidence_gather(struct audit *audit, struct audit_quota *quota, struct witn
     }
 }
 
-int evidence_explaining_gate(const struct audit *audit, const struct audit_quota *quota,
-                             const struct audit_row *row)
+uint64_t evidence_explaining_gates(const struct audit_quota *quota, const struct audit_row *row,
+                                   uint64_t candidates)
 {
-    for (int gate = 0; gate < GATE_COUNT; gate++) {
-        bool explains = rules_gate(&audit->cluster->rules, COUNTING_GATES[gate]) && !row->gap &&
-                        row->resource && row->stored.present &&
-                        quantity_equal(row->hard, row->enforced) &&
-                        row->evidence->findings.by_gate[gate] == row->stored.value;
-        /* Rows that the gate does not touch may have drifted for reasons of their own. */
+    if (row->state != ROW_DRIFT || row->gap || !row->resource || !row->stored.present ||
+        !quantity_equal(row->hard, row->enforced)) {
+        return 0;
+    }
+    for (int set = 0; set < GATE_SET_COUNT; set++) {
+        bool explains = !(GATE_SETS[set] & ~candidates) &&
+                        row->evidence->findings.by_gates[set] == row->stored.value;
+        /* Rows that the gates do not touch may have drifted for reasons of their own. */
         LIST_EACH (other, quota->rows) {
             if (explains && other->state == ROW_DRIFT && other->resource == row->resource) {
-                millis gated = other->evidence->findings.by_gate[gate];
+                millis gated = other->evidence->findings.by_gates[set];
                 explains = gated == other->stored.value || gated == other->actual.value;
             }
         }
         if (explains) {
-            return gate;
+            return GATE_SETS[set];
         }
     }
-    return -1;
+    return 0;
 }

@@ -4,11 +4,10 @@
 
 #include "analysis/audit.h"
 
-/* The feature gates that change a count. */
+/* The sets of feature gates that can change a count together. */
 enum {
-    GATE_COUNT = 7,
+    GATE_SET_COUNT = 12,
 };
-extern const enum rule COUNTING_GATES[GATE_COUNT];
 
 /* Objects of one sort: what they add up to, and the first by name. */
 struct clue {
@@ -27,7 +26,7 @@ struct findings {
     struct clue past_grace, uninitialized, resizing;
     struct clue copies; /* objects of which the whole quota's excess is a multiple */
     int64_t multiple;
-    millis by_gate[GATE_COUNT]; /* the count with each gate the other way */
+    millis by_gates[GATE_SET_COUNT]; /* the count with each set of gates the other way */
 };
 
 struct evidence {
@@ -43,7 +42,7 @@ struct witness {
     struct evaluation evaluation;
     const struct object *object;
     struct usage usage;
-    struct usage *by_gate[GATE_COUNT];
+    struct usage *by_gates[GATE_SET_COUNT];
 };
 
 void evidence_note_sighting(struct audit *audit, struct audit_row *row, bool malformed);
@@ -53,7 +52,7 @@ int evidence_sightings(const struct audit_row *row);
 void evidence_reset(struct audit_row *row);
 void evidence_gather(struct audit *audit, struct audit_quota *quota, struct witness *witness);
 
-/* The gate that, set the other way, makes every row of this one's kind in the quota agree.
- * -1 if there is none. */
-int evidence_explaining_gate(const struct audit *audit, const struct audit_quota *quota,
-                             const struct audit_row *row);
+/* The fewest rules among `candidates` whose gates, set the other way, make every row of this one's
+ * kind in the quota agree. Empty if there are none. */
+uint64_t evidence_explaining_gates(const struct audit_quota *quota, const struct audit_row *row,
+                                   uint64_t candidates);

@@ -85,12 +85,6 @@ static struct holder *need_holder(struct survey *survey, struct holding *holding
     return holder;
 }
 
-/* The rules by which the audit arrived at the row's `actual`. */
-static struct rules rules_of_row(const struct cluster *cluster, const struct audit_row *row)
-{
-    return row->gated ? rules_flipped(&cluster->rules, row->gate) : cluster->rules;
-}
-
 static void attribute(void *context, const struct object *object)
 {
     struct survey *survey = context;
@@ -102,12 +96,12 @@ static void attribute(void *context, const struct object *object)
     enum idleness idleness = idleness_of(survey, object);
     LIST_EACH (holding, survey->holdings) {
         const struct audit_row *row = holding->row;
-        struct rules rules = rules_of_row(cluster, row);
+        struct rules rules = rules_flipped(&cluster->rules, row->gates);
         if (!row->actual.present || !tally_row_counts(row, object->resource, &rules)) {
             continue;
         }
         struct usage usage =
-            row->gated ? usage_of(&(struct evaluation){&survey->scratch, cluster, &rules}, object)
+            row->gates ? usage_of(&(struct evaluation){&survey->scratch, cluster, &rules}, object)
                        : usual;
         struct quantity charge = tally_charge(row, &usage);
         if (!charge.value || !scopes_match(&holding->quota->scopes, &usage.traits, &rules)) {

@@ -90,10 +90,19 @@ bool rules_allow(const struct rules *rules, enum rule rule)
     return rules_have(rules, rule) || rules_gate(rules, rule);
 }
 
-struct rules rules_flipped(const struct rules *rules, enum rule rule)
+uint64_t rules_gated(const struct rules *rules)
+{
+    uint64_t set = 0;
+    for (int rule = 0; rule < RULE_COUNT; rule++) {
+        set |= rules_gate(rules, rule) ? RULE_BIT(rule) : 0;
+    }
+    return set;
+}
+
+struct rules rules_flipped(const struct rules *rules, uint64_t set)
 {
     struct rules flipped = *rules;
-    flipped.in_force ^= (uint64_t)1 << rule;
+    flipped.in_force ^= set;
     return flipped;
 }
 

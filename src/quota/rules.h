@@ -38,6 +38,9 @@ enum rule {
     RULE_COUNT,
 };
 
+/* A set of rules has one bit for each. */
+#define RULE_BIT(rule) ((uint64_t)1 << (rule))
+
 #define RULES_ASSUMED_VERSION "v1.34.3"
 
 struct rules {
@@ -60,7 +63,10 @@ const char *rules_gate(const struct rules *rules, enum rule rule);
 
 /* Whether the rule is in force, or a feature gate could put it in force. */
 bool rules_allow(const struct rules *rules, enum rule rule);
-struct rules rules_flipped(const struct rules *rules, enum rule rule);
+
+/* The set of rules that have such a gate. */
+uint64_t rules_gated(const struct rules *rules);
+struct rules rules_flipped(const struct rules *rules, uint64_t set);
 
 /* "1.24.14, 1.25.10 and 1.28.0": the releases that brought the rule. */
 NEVER_NULL const char *rules_releases(struct arena *arena, enum rule rule);

@@ -300,7 +300,7 @@ void source_read_gates(struct source *source)
                  : NULL;
         const char *value = line ? strstr(line, "} ") : NULL;
         if (value && (value[2] == '1') != rules_have(&cluster->rules, rule)) {
-            cluster->flipped_gates |= (uint64_t)1 << rule;
+            cluster->flipped_gates |= RULE_BIT(rule);
         }
     }
     buffer_free(&request.reply);
