@@ -11,9 +11,9 @@ def audit_rows(result):
             for quota in result.json()["quotas"] for row in quota["resources"]}
 
 
-def audit(namespace, *arguments, expect):
+def audit(namespace, *arguments, expect, **options):
     """Audits one namespace, and returns its rows by (quota, resource)."""
-    result = namespace.plugin("audit", "-o", "json", *arguments, expect=expect)
+    result = namespace.plugin("audit", "-o", "json", *arguments, expect=expect, **options)
     return {key[1:]: row for key, row in audit_rows(result).items()}
 
 

@@ -44,6 +44,10 @@ class Namespace(Api):
             self.recount(quota)
         wait_until(reached, f"{self.name}/{quota} to store {expected}")
 
+    def await_pods(self, count):
+        """Use this while controllers create pods: a recount beside them lets too many through."""
+        wait_until(lambda: len(self.list("Pod")) == count, f"{count} pods in {self.name}")
+
     def add_quota(self, name, hard, used=None, **spec):
         """Creates a quota and waits for its first count, or for the values in used."""
         self.create(objects.quota(name, hard, **spec))
@@ -71,6 +75,19 @@ class Namespace(Api):
         assert commands
         for command in commands:
             run(["sh", "-c", command], environment=self.cluster.environment(), expect=0)
+
+    def await_event(self, reason, phrase):
+        """Returns the message of an event that has this reason and holds the phrase."""
+        def message():
+            events = self.list("Event", fieldSelector=f"reason={reason}")
+            return next((each["message"] for each in events if phrase in each["message"]), None)
+        return wait_until(message, f"a {reason} event about {phrase} in {self.name}")
+
+    def mark_ready(self, pods):
+        """Does the part of the kubelet."""
+        running = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
+        for pod in pods:
+            self.patch_status("Pod", pod["metadata"]["name"], running)
 
     def grant(self, user, role, kind="ClusterRole"):
         """Binds a role such as view or edit here, and waits until it lets the user list quotas."""

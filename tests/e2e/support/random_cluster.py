@@ -1,11 +1,13 @@
 """Fills a cluster with random objects and quotas, and has the real controller count them."""
 
+import os
 import time
 from random import Random
 
 from . import objects, random_objects, random_pods
 from .waiting import wait_until
 
+SEED = os.environ.get("QUOTA_TEST_SEED", "1")
 GROUP = "counting.example.com"
 LEGACY_COUNT_KEYS = ["configmaps", "secrets", "replicationcontrollers", "resourcequotas"]
 COUNT_KEYS = ["count/configmaps", "count/secrets", "count/replicationcontrollers",
@@ -15,13 +17,6 @@ UNSERVED_KEYS = ["count/deployments", f"limits.{random_pods.GPU}", "count/nodes"
 DUMPED_KINDS = ["resourcequotas", "pods", "services", "persistentvolumeclaims", "configmaps",
                 "secrets", "replicationcontrollers", "deployments", "jobs", "roles", "widgets"]
 HELD = {"finalizers": ["example.com/held"]}
-
-# Fixed ports come from the low end of the range, which the server allocates last.
-NODE_PORT_FLAG = "--service-node-port-range=20000-32767"
-
-
-def fixed_node_ports():
-    return iter(range(20000, 20128))
 
 
 def add_pod(random, namespace, name):
@@ -39,6 +34,14 @@ def add_pod(random, namespace, name):
         namespace.patch_status("Pod", name, {"phase": fate})
     elif fate != "pending":
         namespace.delete("Pod", name, gracePeriodSeconds=86400 if fate == "in grace" else 1)
+
+
+def add_service(random, namespace, name, node_ports):
+    service = random_objects.random_service(random, name, node_ports)
+    # Before 1.28 the server allocates from the whole range, and may have taken the fixed port.
+    while "already allocated" in (reply := namespace.try_create(service)).message:
+        service["spec"]["ports"][0]["nodePort"] = next(node_ports)
+    reply.value()
 
 
 def add_claim(random, namespace, name):
@@ -78,7 +81,7 @@ def fill_namespace(random, namespace, node_ports, has_devices):
     for index in range(24):
         add_pod(random, namespace, f"pod-{index}")
     for index in range(5):
-        namespace.create(random_objects.random_service(random, f"service-{index}", node_ports))
+        add_service(random, namespace, f"service-{index}", node_ports)
     for index in range(8):
         add_claim(random, namespace, f"claim-{index}")
     for index in range(3 if has_devices else 0):
@@ -91,11 +94,9 @@ def fill_namespace(random, namespace, node_ports, has_devices):
 def fill(cluster, seed, namespaces):
     """Leaves the controllers stopped, so the quotas have no status and refuse nothing."""
     cluster.controllers("stop")
-    random, node_ports = Random(seed), fixed_node_ports()
+    random, node_ports = Random(seed), random_objects.fixed_node_ports()
     cluster.define(objects.custom_resource_definition("Widget", GROUP))
-    for manifest in random_pods.cluster_objects():
-        cluster.api.create(manifest)
-    await_classes(cluster)
+    add_pod_classes(cluster)
     has_devices = cluster.api.request("GET", "/apis/resource.k8s.io/v1").ok
     for _ in range(namespaces):
         fill_namespace(random, cluster.namespace("random"), node_ports, has_devices)
@@ -103,8 +104,10 @@ def fill(cluster, seed, namespaces):
     time.sleep(3)
 
 
-def await_classes(cluster):
-    """Admission reads classes from a cache, which gets them in the order of their creation."""
+def add_pod_classes(cluster):
+    for manifest in random_pods.cluster_objects():
+        cluster.api.create(manifest)
+    # Admission reads classes from a cache, which gets them in the order of their creation.
     probe = objects.pod("probe", priorityClassName=list(random_pods.PRIORITY_CLASSES)[-1],
                         runtimeClassName=list(random_pods.OVERHEADS)[-1])
     namespace = cluster.namespace("probe")

@@ -24,6 +24,13 @@ OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist"]
 POD_SCOPE_CHOICES = [["BestEffort", "NotBestEffort"], ["Terminating", "NotTerminating"],
                      ["CrossNamespacePodAffinity"], ["PriorityClass"], ["PriorityClass"]]
 
+# Fixed ports come from the low end of the range, which the server allocates last.
+NODE_PORT_FLAG = "--service-node-port-range=20000-32767"
+
+
+def fixed_node_ports():
+    return iter(range(20000, 20128))
+
 
 def random_service(random, name, node_ports):
     """node_ports yields numbers that no other service has."""
