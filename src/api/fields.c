@@ -61,6 +61,28 @@ protobuf_c_boolean *field_presence(const ProtobufCMessage *message,
     return (protobuf_c_boolean *)((char *)message + field->quantifier_offset);
 }
 
+void message_walk(ProtobufCMessage *message, void (*visit)(void *context, ProtobufCMessage *part),
+                  void *context)
+{
+    const ProtobufCMessageDescriptor *type = message->descriptor;
+    visit(context, message);
+    for (const ProtobufCFieldDescriptor *field = type->fields;
+         field < type->fields + type->n_fields; field++) {
+        if (field->type != PROTOBUF_C_TYPE_MESSAGE) {
+            continue;
+        }
+        ProtobufCMessage **parts = field_value(message, field);
+        size_t count = *parts != NULL;
+        if (field->label == PROTOBUF_C_LABEL_REPEATED) {
+            parts = *(ProtobufCMessage ***)parts;
+            count = *field_count(message, field);
+        }
+        for (size_t index = 0; index < count; index++) {
+            message_walk(parts[index], visit, context);
+        }
+    }
+}
+
 const char *pairs_get(Pair *const *pairs, size_t count, const char *key)
 {
     for (size_t index = 0; index < count; index++) {

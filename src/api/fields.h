@@ -25,6 +25,10 @@ void *message_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type
                      size_t size);
 NEVER_NULL void *message_clone(struct arena *arena, const void *message);
 
+/* Visits the message and then, as it is after that, every message inside it. */
+void message_walk(ProtobufCMessage *message, void (*visit)(void *context, ProtobufCMessage *part),
+                  void *context);
+
 /* Where a field's value is, and how many messages or strings it holds. */
 void *field_value(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field);
 size_t *field_count(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field);

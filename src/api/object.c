@@ -140,8 +140,9 @@ json_t *object_to_json(const struct object *object)
         (message)->n_##field = kept;                                                               \
     } while (0)
 
-static void prune_message(ProtobufCMessage *message)
+static void prune_message(void *context, ProtobufCMessage *message)
 {
+    (void)context;
     static char *const ANNOTATIONS[] = {
         ANNOTATION_STORAGE_CLASS,       ANNOTATION_DEFAULT_CLASS, ANNOTATION_BETA_DEFAULT_CLASS,
         ANNOTATION_EXTENDED_CLAIM,      ANNOTATION_REVISION,      ANNOTATION_RESTARTED,
@@ -160,21 +161,6 @@ static void prune_message(ProtobufCMessage *message)
                    (*each)->volume_source && ((*each)->volume_source->persistent_volume_claim ||
                                               (*each)->volume_source->ephemeral));
     }
-    for (const ProtobufCFieldDescriptor *field = type->fields;
-         field < type->fields + type->n_fields; field++) {
-        if (field->type != PROTOBUF_C_TYPE_MESSAGE) {
-            continue;
-        }
-        ProtobufCMessage **parts = field_value(message, field);
-        size_t count = *parts != NULL;
-        if (field->label == PROTOBUF_C_LABEL_REPEATED) {
-            parts = *(ProtobufCMessage ***)parts;
-            count = *field_count(message, field);
-        }
-        for (size_t index = 0; index < count; index++) {
-            prune_message(parts[index]);
-        }
-    }
 }
 
 void object_prune(struct object *object)
@@ -184,7 +170,16 @@ void object_prune(struct object *object)
         object->pod->spec->n_tolerations = 0;
         object->pod->spec->n_node_selector = 0;
     }
-    prune_message(object->message);
+    message_walk(object->message, prune_message, NULL);
+}
+
+const PodSpec *object_pod_spec(const struct object *object)
+{
+    if (object->message->descriptor == &workload__descriptor) {
+        const Workload *job = object->workload->spec->job_template;
+        return (job ? job : object->workload)->spec->template_->spec;
+    }
+    return object->message->descriptor == &pod__descriptor ? object->pod->spec : NULL;
 }
 
 const char *object_label(const struct object *object, const char *key)

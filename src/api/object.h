@@ -67,6 +67,9 @@ struct object object_clone(struct arena *arena, const struct object *object);
 /* Drops what no rule reads, above all annotations, which can hold whole Secrets. */
 void object_prune(struct object *object);
 
+/* The spec of a pod, or of the pods that a workload creates; NULL for other kinds. */
+const PodSpec *object_pod_spec(const struct object *object);
+
 const char *object_label(const struct object *object, const char *key);
 const char *object_annotation(const struct object *object, const char *key);
 

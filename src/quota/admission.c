@@ -123,7 +123,7 @@ static void apply_limit_range(struct admission *admission, const struct object *
     }
 }
 
-static void refuse(struct admission *admission, const char *message)
+void admission_refuse(struct admission *admission, const char *message)
 {
     LIST_PUSH(admission->evaluation.arena, admission->refusals,
               {.reason = REFUSAL_OTHER, .message = message});
@@ -164,13 +164,15 @@ static void apply_priority(struct admission *admission)
     }
     int value = chosen ? chosen->value : 0;
     if (complete && *named && !chosen) {
-        refuse(admission, arena_printf(arena, "no PriorityClass with name %s was found", named));
+        admission_refuse(admission,
+                         arena_printf(arena, "no PriorityClass with name %s was found", named));
     } else if (complete && spec->has_priority && spec->priority != value) {
-        refuse(admission, arena_printf(arena,
-                                       "the integer value of priority (%d) must not be provided in "
-                                       "pod spec; priority admission controller computed %d from "
-                                       "the given PriorityClass name",
-                                       spec->priority, value));
+        admission_refuse(admission,
+                         arena_printf(arena,
+                                      "the integer value of priority (%d) must not be provided in "
+                                      "pod spec; priority admission controller computed %d from "
+                                      "the given PriorityClass name",
+                                      spec->priority, value));
     }
 }
 
@@ -188,17 +190,20 @@ static void apply_runtime_class(struct admission *admission)
         return;
     }
     if (*name && !class) {
-        refuse(admission, arena_printf(arena, "pod rejected: RuntimeClass \"%s\" not found", name));
+        admission_refuse(admission,
+                         arena_printf(arena, "pod rejected: RuntimeClass \"%s\" not found", name));
     } else if (!overhead && spec->n_overhead) {
-        refuse(admission, "pod rejected: Pod Overhead set without corresponding RuntimeClass "
-                          "defined Overhead");
+        admission_refuse(admission,
+                         "pod rejected: Pod Overhead set without corresponding RuntimeClass "
+                         "defined Overhead");
     } else if (overhead) {
         struct amounts written = amounts_parse(arena, FIELD(spec, overhead));
         struct amounts defined = amounts_parse(arena, FIELD(overhead, pod_fixed));
         if (written.count &&
             (written.count != defined.count || !amounts_equal(&written, &defined))) {
-            refuse(admission,
-                   "pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead");
+            admission_refuse(
+                admission,
+                "pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead");
         }
         spec->overhead = overhead->pod_fixed;
         spec->n_overhead = overhead->n_pod_fixed;
@@ -251,10 +256,11 @@ static void mutate_claim(struct admission *admission)
         }
     }
     if (defaults > 1 && !rules_have(admission->evaluation.rules, RULE_SEVERAL_DEFAULT_CLASSES)) {
-        refuse(admission, arena_printf(arena,
-                                       "Internal error occurred: %d default StorageClasses "
-                                       "were found",
-                                       defaults));
+        admission_refuse(admission,
+                         arena_printf(arena,
+                                      "Internal error occurred: %d default StorageClasses "
+                                      "were found",
+                                      defaults));
     } else if (chosen) {
         claim->spec->storage_class_name = chosen->metadata->name;
         LIST_PUSH(

@@ -28,6 +28,9 @@ struct admission {
 struct admission admission_begin(struct arena *arena, const struct cluster *cluster,
                                  struct object *object);
 
+/* Adds a refusal that has nothing to do with quota or LimitRanges. */
+void admission_refuse(struct admission *admission, const char *message);
+
 /* Applies the defaults of a create. */
 void admission_mutate(struct admission *admission);
 

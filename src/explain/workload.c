@@ -1,0 +1,307 @@
+#include "explain/workload.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "quota/pod.h"
+
+/* A workload as it will be, beside the one in the cluster. */
+struct reading {
+    struct site *site;
+    struct workload *workload;
+    const WorkloadSpec *spec;
+    const struct object *existing;
+    bool changed; /* the template */
+};
+
+bool resource_is_workload(const struct resource *resource)
+{
+    return resource->type == &workload__descriptor;
+}
+
+static void note_gap(const struct reading *reading, const char *resource)
+{
+    if (site_gap(reading->site, resource)) {
+        reading->workload->blind_to = resource;
+    }
+}
+
+static struct objects live_pods(const struct reading *reading, const struct object *owner)
+{
+    struct objects live = {0};
+    struct objects pods = owner ? site_children(reading->site, PODS, owner) : live;
+    LIST_EACH (pod, pods) {
+        if (pod->whole && !pod->metadata->deletion_timestamp &&
+            pod_life(pod->pod, reading->site->cluster->now) == POD_LIVE) {
+            LIST_PUSH(reading->site->arena, live, *pod);
+        }
+    }
+    /* Having no pods is no guess if the controller says so too. */
+    const WorkloadStatus *status = owner ? owner->workload->status : NULL;
+    if (status && (status->replicas || status->current_number_scheduled ||
+                   resource_is(owner->resource, JOBS))) {
+        note_gap(reading, PODS);
+    }
+    return live;
+}
+
+static void keep_pod(const struct reading *reading, const struct object *pod, bool current)
+{
+    struct workload *workload = reading->workload;
+    LIST_PUSH(reading->site->arena, *(current ? &workload->current : &workload->old), *pod);
+}
+
+/* A manifest without `replicas` leaves the number to whoever set it, such as an autoscaler. */
+static int64_t replicas_of(const struct reading *reading)
+{
+    const WorkloadSpec *spec = reading->spec->has_replicas || !reading->existing
+                                   ? reading->spec
+                                   : reading->existing->workload->spec;
+    return spec->has_replicas ? spec->replicas : 1;
+}
+
+static int64_t scaled(const IntOrString *value, const char *fallback, int64_t total, bool round_up)
+{
+    const char *text = value ? value->text : fallback;
+    int64_t number = strtoll(text, NULL, 10);
+    return strchr(text, '%') ? (number * total + (round_up ? 99 : 0)) / 100 : number;
+}
+
+static void read_pace(struct workload *workload, const Strategy *strategy, const char *surge,
+                      const char *unavailable, bool round_up)
+{
+    const RollingUpdate *rolling = strategy ? strategy->rolling_update : NULL;
+    workload->surge = scaled(rolling ? rolling->max_surge : NULL, surge, workload->wanted, true);
+    workload->unavailable =
+        scaled(rolling ? rolling->max_unavailable : NULL, unavailable, workload->wanted, round_up);
+    if (!workload->surge && !workload->unavailable) {
+        workload->unavailable = 1;
+    }
+}
+
+static const char *restarted_at(const struct object *workload)
+{
+    return pairs_get(FIELD(workload->workload->spec->template_->metadata, annotations),
+                     ANNOTATION_RESTARTED);
+}
+
+static long revision_of(const struct object *set)
+{
+    return strtol(text_or(object_annotation(set, ANNOTATION_REVISION), "0"), NULL, 10);
+}
+
+/* The ReplicaSet with the Deployment's template, or NULL. Applying a manifest leaves the mark of
+ * `kubectl rollout restart` as it is. */
+static const struct object *current_set(const struct reading *reading, const struct objects *sets)
+{
+    const char *restarted =
+        text_or(restarted_at(reading->workload->object), restarted_at(reading->existing));
+    const struct object *current = NULL;
+    LIST_EACH (set, *sets) {
+        if (set->whole &&
+            text_equal(set->workload->spec->template_digest, reading->spec->template_digest) &&
+            text_equal(restarted_at(set), restarted) &&
+            (!current || revision_of(set) > revision_of(current))) {
+            current = set;
+        }
+    }
+    return current;
+}
+
+static void read_deployment(const struct reading *reading)
+{
+    struct workload *workload = reading->workload;
+    const Strategy *strategy = reading->spec->strategy;
+    workload->wanted = replicas_of(reading);
+    workload->revisions = REPLICA_SETS;
+    workload->replaces_pods = !reading->spec->paused;
+    workload->needs_revision = workload->replaces_pods;
+    read_pace(workload, strategy, "25%", "25%", false);
+    if (strategy && text_equal(strategy->type, "Recreate")) {
+        workload->surge = 0;
+        workload->unavailable = workload->wanted;
+    }
+    if (!reading->existing) {
+        workload->wanted = reading->spec->paused ? 0 : workload->wanted;
+        return;
+    }
+    note_gap(reading, REPLICA_SETS);
+    struct objects sets = site_children(reading->site, REPLICA_SETS, reading->existing);
+    const struct object *current = current_set(reading, &sets);
+    workload->needs_revision &= !current;
+    LIST_EACH (set, sets) {
+        struct objects pods = set->whole ? live_pods(reading, set) : (struct objects){0};
+        LIST_EACH (pod, pods) {
+            keep_pod(reading, pod, set == current || !workload->replaces_pods);
+        }
+    }
+}
+
+static void read_replica_set(const struct reading *reading)
+{
+    reading->workload->wanted = replicas_of(reading);
+    reading->workload->current = live_pods(reading, reading->existing);
+}
+
+static void read_revisioned(const struct reading *reading)
+{
+    struct workload *workload = reading->workload;
+    const Strategy *strategy = reading->spec->update_strategy;
+    workload->revisions = CONTROLLER_REVISIONS;
+    workload->needs_revision = reading->changed;
+    workload->replaces_pods = !strategy || !text_equal(strategy->type, "OnDelete");
+    read_pace(workload, strategy, "0", "1", true);
+}
+
+static void read_stateful_set(const struct reading *reading)
+{
+    struct workload *workload = reading->workload;
+    const Strategy *strategy = reading->spec->update_strategy;
+    int64_t first = reading->spec->ordinals ? reading->spec->ordinals->start : 0;
+    int64_t partition =
+        strategy && strategy->rolling_update ? strategy->rolling_update->partition : 0;
+    workload->wanted = replicas_of(reading);
+    read_revisioned(reading);
+    workload->surge = 0;
+    if (!reading->existing) {
+        return;
+    }
+    const char *revision = reading->existing->workload->status->update_revision;
+    workload->needs_revision |= !*revision;
+    struct objects pods = live_pods(reading, reading->existing);
+    LIST_EACH (pod, pods) {
+        const char *dash = strrchr(pod->metadata->name, '-');
+        int64_t place = (dash ? strtol(dash + 1, NULL, 10) % INT32_MAX : 0) - first;
+        bool outdated = reading->changed ||
+                        !text_equal(object_label(pod, "controller-revision-hash"), revision);
+        bool stays = !outdated || !workload->replaces_pods || place < partition;
+        keep_pod(reading, pod, stays && place >= 0 && place < workload->wanted);
+    }
+}
+
+static void read_daemon_set(const struct reading *reading)
+{
+    struct workload *workload = reading->workload;
+    const struct object *existing = reading->existing;
+    int64_t scheduled = existing ? existing->workload->status->desired_number_scheduled : 0;
+    if (existing != workload->object && !site_gap(reading->site, NODES)) {
+        workload->wanted =
+            nodes_running(site_objects(reading->site, NODES), workload->template->spec);
+    } else {
+        workload->wanted = existing ? scheduled : 1;
+        workload->blind_to = reading->changed ? NODES : NULL;
+    }
+    read_revisioned(reading);
+    if (workload->surge) {
+        workload->unavailable = 0;
+    }
+    struct objects pods = live_pods(reading, existing);
+    LIST_EACH (pod, pods) {
+        const char *generation = object_label(pod, "pod-template-generation");
+        const char *latest = object_annotation(existing, ANNOTATION_TEMPLATE_GENERATION);
+        bool outdated =
+            reading->changed || (generation && latest && !text_equal(generation, latest));
+        keep_pod(reading, pod, !outdated || !workload->replaces_pods);
+    }
+}
+
+static bool job_has_ended(const struct object *job)
+{
+    static const char *const ENDINGS[] = {"Complete", "Failed", "FailureTarget",
+                                          "SuccessCriteriaMet"};
+    for (size_t index = 0; job->whole && index < COUNT_OF(ENDINGS); index++) {
+        const Condition *condition =
+            conditions_find(FIELD(job->workload->status, conditions), ENDINGS[index]);
+        if (condition && text_equal(condition->status, "True")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static int64_t job_pods_at_once(const WorkloadSpec *spec, int64_t succeeded)
+{
+    int64_t parallelism = spec->has_parallelism ? spec->parallelism : 1;
+    int64_t left = spec->has_completions ? spec->completions - succeeded
+                   : succeeded           ? 0
+                                         : parallelism;
+    return spec->suspend || left < 0 ? 0 : left < parallelism ? left : parallelism;
+}
+
+static void read_job(const struct reading *reading)
+{
+    const struct object *existing = reading->existing;
+    reading->workload->current = live_pods(reading, existing);
+    if (existing && job_has_ended(existing)) {
+        reading->workload->remark = "It has finished, so it creates no more pods.";
+        return;
+    }
+    reading->workload->wanted =
+        job_pods_at_once(reading->spec, existing ? existing->workload->status->succeeded : 0);
+    if (reading->spec->suspend) {
+        reading->workload->remark = "It is suspended, so it creates no pods.";
+    }
+}
+
+/* A CronJob is judged by its next run, or by the present one if they may not overlap. */
+static void read_cron_job(const struct reading *reading)
+{
+    struct workload *workload = reading->workload;
+    const Workload *job = reading->spec->job_template;
+    const char *policy = reading->spec->concurrency_policy;
+    workload->template_path = "spec.jobTemplate.spec.template.";
+    if (!job || reading->spec->suspend) {
+        workload->remark = "It is suspended, so it creates no Jobs.";
+        return;
+    }
+    workload->template = job->spec->template_;
+    workload->wanted = workload->unavailable = job_pods_at_once(job->spec, 0);
+    workload->revisions = JOBS;
+    workload->needs_revision = true;
+    if (!reading->existing || (!text_equal(policy, "Forbid") && !text_equal(policy, "Replace"))) {
+        return;
+    }
+    struct objects jobs = site_children(reading->site, JOBS, reading->existing);
+    LIST_EACH (running, jobs) {
+        if (running->whole && !job_has_ended(running)) {
+            struct objects pods = live_pods(reading, running);
+            workload->needs_revision = false;
+            LIST_EACH (pod, pods) {
+                keep_pod(reading, pod, false);
+            }
+        }
+    }
+}
+
+struct workload workload_read(struct site *site, const struct object *object,
+                              const struct object *existing)
+{
+    static const struct {
+        const char *resource;
+        void (*read)(const struct reading *);
+    } READERS[] = {
+        {DEPLOYMENTS, read_deployment},
+        {REPLICA_SETS, read_replica_set},
+        {REPLICATION_CONTROLLERS, read_replica_set},
+        {STATEFUL_SETS, read_stateful_set},
+        {DAEMON_SETS, read_daemon_set},
+        {JOBS, read_job},
+        {CRON_JOBS, read_cron_job},
+    };
+    const WorkloadSpec *spec = object->workload->spec;
+    struct workload workload = {object, spec->template_, .template_path = "spec.template."};
+    existing = existing && existing->whole ? existing : NULL;
+    struct reading reading = {
+        site, &workload, spec, existing,
+        !existing || !text_equal(spec->template_digest, existing->workload->spec->template_digest)};
+    for (size_t index = 0; index < COUNT_OF(READERS); index++) {
+        if (resource_is(object->resource, READERS[index].resource)) {
+            READERS[index].read(&reading);
+        }
+    }
+    if (workload.wanted < 0 || (existing && existing->metadata->deletion_timestamp)) {
+        workload.wanted = 0;
+        workload.needs_revision = false;
+    }
+    return workload;
+}
