@@ -1,1 +1,1 @@
-add_layer(output analysis document)
+add_layer(output explain document)

@@ -1,1 +1,1 @@
-add_layer(source analysis client)
+add_layer(source explain client)

@@ -134,7 +134,7 @@ static bool check_quotas_read(struct recount *recount, struct error *error)
     if (!gap && selection->namespace_labels) {
         gap = store_gap(store, failed = NAMESPACES, NULL);
     }
-    if (!gap) {
+    if (!gap || (recount->lenient && gap->kind <= GAP_FORBIDDEN)) {
         return true;
     }
     if (gap->kind == GAP_FORBIDDEN && text_equal(failed, QUOTAS)) {
@@ -160,7 +160,7 @@ static bool check_quotas_read(struct recount *recount, struct error *error)
 static bool check_names(struct recount *recount, struct error *error)
 {
     const struct selection *selection = &recount->selection;
-    if (selection->namespace && !recount->audit.quotas.count) {
+    if (selection->namespace && !recount->audit.quotas.count && !recount->may_be_missing) {
         enum existence existence = source_namespace_exists(recount->source, selection->namespace);
         recount->namespace_unverified = existence == MAY_EXIST;
         if (existence == DOES_NOT_EXIST) {

@@ -6,11 +6,13 @@
 
 #define SETTLE_DEFAULT_MS 3000
 
-/* Set the first three members and zero the rest. It must stay in place until it is freed. */
+/* Set the members before `audit` and zero the rest. It must stay in place until it is freed. */
 struct recount {
     struct source *source;
     struct selection selection;
-    bool keep; /* leave the objects in the store; otherwise each is dropped once it is counted */
+    bool keep;    /* leave the objects in the store; otherwise each is dropped once it is counted */
+    bool lenient; /* quotas that we may not list, or that a dump lacks, are no error */
+    bool may_be_missing; /* nor is it one if the namespace does not exist */
 
     struct audit audit;
     bool namespace_unverified; /* it has no quotas, and we may not ask whether it exists */

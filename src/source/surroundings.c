@@ -1,5 +1,8 @@
 #include "source/surroundings.h"
 
+#include "base/text.h"
+#include "explain/workload.h"
+
 const char *const WORKLOAD_RESOURCES[] = {
     DEPLOYMENTS, REPLICA_SETS, REPLICATION_CONTROLLERS, STATEFUL_SETS, DAEMON_SETS, JOBS,
     CRON_JOBS,   NULL,
@@ -14,6 +17,71 @@ void surroundings_want_admission(struct source *source, const struct strings *na
     for (const char *const *resource = ADMISSION_RESOURCES; *resource; resource++) {
         source_want_in(source, *resource, namespaces, true);
     }
+    if (namespaces->count == 1) {
+        source_want_namespace(source, namespaces->items[0]);
+    } else if (namespaces->count) {
+        source_want(source, NAMESPACES, NULL, false);
+    }
+}
+
+void surroundings_want_for_workload(struct source *source, const char *resource,
+                                    const struct strings *namespaces)
+{
+    source_want_in(source, resource, namespaces, true);
+    source_want_in(source, PODS, namespaces, true);
+    if (text_equal(resource, DEPLOYMENTS)) {
+        source_want_in(source, REPLICA_SETS, namespaces, true);
+    } else if (text_equal(resource, CRON_JOBS)) {
+        source_want_in(source, JOBS, namespaces, true);
+    } else if (text_equal(resource, STATEFUL_SETS)) {
+        source_want_in(source, CLAIMS, namespaces, true);
+    }
+}
+
+static void want_for_templates(struct source *source, const struct object *object,
+                               const struct strings *namespaces, bool live)
+{
+    const PodSpec *pod = object_pod_spec(object);
+    if (pod && pod->n_resource_claims) {
+        source_want_in(source, DEVICE_CLAIM_TEMPLATES, namespaces, true);
+    }
+    if (pod && pod->n_volumes) {
+        source_want_in(source, CLAIMS, namespaces, true);
+    }
+    /* A live DaemonSet's status says how many nodes it has. */
+    if (resource_is(object->resource, DAEMON_SETS) && !live) {
+        source_want(source, NODES, NULL, true);
+    }
+}
+
+void surroundings_want_for(struct source *source, const struct object *manifest,
+                           const struct strings *namespaces)
+{
+    const struct resource *resource = manifest->resource;
+    if (resource_is_workload(resource)) {
+        surroundings_want_for_workload(source, resource->name, namespaces);
+    } else if (resource->flags & RESOURCE_PROTOBUF) {
+        source_want_in(source, resource->name, namespaces, true);
+    }
+    want_for_templates(source, manifest, namespaces, false);
+    if (!resource_is(resource, QUOTAS)) {
+        return;
+    }
+    FIELD_EACH (limit, manifest->quota->spec, hard) {
+        const char *counted = key_classify((*limit)->key, &source->cluster.rules).resource;
+        if (counted) {
+            source_want_in(source, counted, namespaces, true);
+        }
+    }
+}
+
+void surroundings_complete(struct source *source, const struct subjects *subjects,
+                           const struct strings *namespaces)
+{
+    LIST_EACH (subject, *subjects) {
+        want_for_templates(source, &subject->object, namespaces, true);
+    }
+    source_wait(source);
 }
 
 void surroundings_want_everything(struct source *source, const char *namespace)

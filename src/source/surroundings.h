@@ -1,6 +1,7 @@
 /* What admission and the controllers look at besides quotas, and so what explaining must read. */
 #pragma once
 
+#include "explain/explanation.h"
 #include "source/source.h"
 
 /* Resource names, ended by NULL. The browser watches the same lists. */
@@ -9,6 +10,16 @@ extern const char *const ADMISSION_RESOURCES[]; /* those that change or check a 
 
 /* Starts the lists that predicting a pod or a claim takes. */
 void surroundings_want_admission(struct source *source, const struct strings *namespaces);
+
+/* Starts the lists that tell what a manifest would change, or what workloads of a kind have. */
+void surroundings_want_for(struct source *source, const struct object *manifest,
+                           const struct strings *namespaces);
+void surroundings_want_for_workload(struct source *source, const char *resource,
+                                    const struct strings *namespaces);
+
+/* Reads the lists that only some live workloads need, now that their templates are known. */
+void surroundings_complete(struct source *source, const struct subjects *subjects,
+                           const struct strings *namespaces);
 
 /* Starts every list that some command could ask of a namespace, or of all if it is NULL. */
 void surroundings_want_everything(struct source *source, const char *namespace);
