@@ -47,6 +47,11 @@ def refusal_messages(explained):
     return [refusal["message"] for refusal in explained["refusals"]]
 
 
+def fit(explained):
+    """How many pods fit, and how many are wanted."""
+    return explained["replicas"]["fit"], explained["replicas"]["wanted"]
+
+
 def server_reason(reply):
     """A refusal by the server, without the prefix that names the object."""
     assert not reply.ok, "the server admitted it"

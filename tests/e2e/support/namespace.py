@@ -84,10 +84,11 @@ class Namespace(Api):
         return wait_until(message, f"a {reason} event about {phrase} in {self.name}")
 
     def mark_ready(self, pods):
-        """Does the part of the kubelet."""
+        """Does the part of the kubelet, for those of the pods that still exist."""
         running = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
         for pod in pods:
-            self.patch_status("Pod", pod["metadata"]["name"], running)
+            reply = self.try_patch("Pod", pod["metadata"]["name"], {"status": running}, "status")
+            assert reply.ok or reply.status == 404, reply.message
 
     def grant(self, user, role, kind="ClusterRole"):
         """Binds a role such as view or edit here, and waits until it lets the user list quotas."""
