@@ -50,12 +50,6 @@ static inline void check_outcome(const char *input, const char *outcome, const c
     }
 }
 
-static inline size_t random_below(uint64_t *seed, size_t bound)
-{
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return (size_t)(*seed >> 33) % bound;
-}
-
 /* Made of pieces that mean something in YAML or JSON. */
 static inline json_t *random_string(uint64_t *seed)
 {
