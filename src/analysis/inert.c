@@ -125,12 +125,12 @@ static struct cause find_cause(struct audit *audit, const struct audit_quota *qu
                               .effect = NULL};
     }
     const struct scope *excluding = scopes_excluding(&quota->scopes, scope_subject_of(name));
-    if (scopes_find_unknown(&quota->scopes) ||
-        (!excluding && scopes_are_satisfiable(&quota->scopes))) {
+    bool satisfiable = scopes_are_satisfiable(&quota->scopes);
+    if (scopes_find_unknown(&quota->scopes) || (satisfiable && !excluding)) {
         return (struct cause){0};
     }
     row->actual = quantity_whole(0);
-    if (!scopes_are_satisfiable(&quota->scopes)) {
+    if (!satisfiable) {
         return (struct cause){"ScopesContradict", "no object can satisfy all of the quota's scopes",
                               .remedy = "Drop one of the scopes, or split the quota in two."};
     }

@@ -43,7 +43,7 @@ bool demand_is_pending(const struct demand *demand);
 
 struct blocked_step {
     const struct step *step;
-    size_t first_refusal, refusal_count;
+    struct refusals refusals;
     int64_t waiting;
 };
 

@@ -242,10 +242,8 @@ static void suggest_specifying(struct judgement *judgement)
     struct arena *arena = judgement->site->arena;
     struct strings fields = {0};
     LIST_EACH (blocked, judgement->outcome.blocked) {
-        for (size_t index = 0; index < blocked->refusal_count; index++) {
-            LIST_EACH (
-                field,
-                judgement->outcome.refusals.items[blocked->first_refusal + index].missing_fields) {
+        LIST_EACH (refusal, blocked->refusals) {
+            LIST_EACH (field, refusal->missing_fields) {
                 strings_add_once(arena, &fields,
                                  arena_printf(arena, "%s%s", blocked->step->path, *field));
             }

@@ -39,11 +39,10 @@ static void add_note(struct judgement *judgement, const char *note)
 static const struct shortfall *hopeless_key(const struct outcome *outcome, const struct step *pod)
 {
     LIST_EACH (blocked, outcome->blocked) {
-        for (size_t index = 0; blocked->step == pod && index < blocked->refusal_count; index++) {
-            const struct refusal *refusal =
-                &outcome->refusals.items[blocked->first_refusal + index];
+        LIST_EACH (refusal, blocked->refusals) {
             LIST_EACH (key, refusal->shortfalls) {
-                if (refusal->reason == REFUSAL_EXCEEDED && key->requested.value > key->hard.value) {
+                if (blocked->step == pod && refusal->reason == REFUSAL_EXCEEDED &&
+                    key->requested.value > key->hard.value) {
                     return key;
                 }
             }
@@ -269,10 +268,8 @@ struct judgement judge(struct site *site, const struct subject *subject)
                              .fit = outcome->fit,
                              .refusals = outcome->refusals};
     LIST_EACH (blocked, outcome->blocked) {
-        for (size_t index = 0; index < blocked->refusal_count; index++) {
-            obstacles_add(site, explanation,
-                          &outcome->refusals.items[blocked->first_refusal + index], blocked->step,
-                          blocked->waiting);
+        LIST_EACH (refusal, blocked->refusals) {
+            obstacles_add(site, explanation, refusal, blocked->step, blocked->waiting);
         }
     }
     note_refusals(&judgement);

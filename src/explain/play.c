@@ -61,7 +61,7 @@ static void note_blocked(struct player *player, const struct step *step, int64_t
         }
     }
     struct refusals found = {0};
-    size_t first = outcome->refusals.count;
+    struct refusals own = {0}; /* those that no other step has brought up */
     if (player->play != PLAY_QUOTA_ONLY) {
         LIST_EACH (refusal, step->admission.refusals) {
             LIST_PUSH(arena, found, *refusal);
@@ -71,10 +71,11 @@ static void note_blocked(struct player *player, const struct step *step, int64_t
     LIST_EACH (refusal, found) {
         if (!refusals_contain(&outcome->refusals, refusal->message)) {
             LIST_PUSH(arena, outcome->refusals, *refusal);
+            LIST_PUSH(arena, own, *refusal);
         }
     }
     if (found.count) {
-        LIST_PUSH(arena, outcome->blocked, {step, first, outcome->refusals.count - first, waiting});
+        LIST_PUSH(arena, outcome->blocked, {step, own, waiting});
     }
 }
 

@@ -151,14 +151,11 @@ void report_print_table(const struct printer *printer, const struct report *repo
         {"SCOPE", .hidden = !scope_column},
     };
     struct table table = {printer, columns, COUNT_OF(columns), {0}};
-    const struct audit_quota *previous = NULL;
-    const char *scope = NULL;
     LIST_EACH (line, report->lines) {
         const struct audit_quota *quota = line->quota->quota;
         const struct audit_row *row = line->row;
         struct row_words words = row_words(arena, row);
-        scope = quota == previous ? scope : scopes_describe(arena, &quota->scopes);
-        previous = quota;
+        const char *scope = scopes_describe(arena, &quota->scopes);
         table_add(&table, (struct cell[]){{line->quota->context, STYLE_PLAIN},
                                           {quota->namespace, STYLE_PLAIN},
                                           {quota->name, STYLE_PLAIN},

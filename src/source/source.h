@@ -36,7 +36,7 @@ void source_close(struct source *source);
 /* Starts listing a resource into the store, unless it is there or on its way. A NULL namespace
  * means all. If the list fails, the store has the gap. With `whole` false, metadata may be all
  * that is read. */
-void source_want(struct source *source, const char *resource, const char *namespace, bool whole);
+void source_want(struct source *source, const char *name, const char *namespace, bool whole);
 
 /* The same for one Namespace object, which a tenant may get but not list. Once it is read,
  * store_gap(NAMESPACES, name) is NULL, whether it exists or not. */
