@@ -1,0 +1,66 @@
+"""Times commands in turn, and prints how they compare."""
+
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+
+
+@dataclass
+class Figures:
+    wall: float
+    cpu: float
+    megabytes: float
+
+    def __str__(self):
+        return f"{self.wall:8.3f} s {self.cpu:8.3f} s CPU {self.megabytes:7.1f} MB"
+
+
+def run_once(command, environment, exits):
+    """GNU time measures the memory: a child of Python would start out with Python's."""
+    with tempfile.NamedTemporaryFile("r") as memory, tempfile.TemporaryFile() as errors:
+        started = time.perf_counter()
+        child = subprocess.Popen(["/usr/bin/time", "-q", "-f", "%M", "-o", memory.name, *command],
+                                 env=environment, stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(child.pid, 0)
+        wall = time.perf_counter() - started
+        child.returncode = os.waitstatus_to_exitcode(status)
+        errors.seek(0)
+        assert child.returncode in exits, f"{command} exited {child.returncode}: {errors.read()}"
+        return Figures(wall, usage.ru_utime + usage.ru_stime, int(memory.read()) / 1024)
+
+
+def median(runs):
+    return Figures(*(statistics.median(getattr(run, name) for run in runs)
+                     for name in ("wall", "cpu", "megabytes")))
+
+
+class Stopwatch:
+    def __init__(self, environment):
+        self.environment = environment
+
+    def measure(self, *commands, rounds=5, exits=(0,)):
+        """The median figures of each command. They take turns, so that all meet the same load."""
+        runs = [[run_once(command, self.environment, exits) for command in commands]
+                for _ in range(rounds)]
+        return [median(column) for column in zip(*runs)]
+
+
+def show(name, figures):
+    print(f"  {name:<52}{figures}", flush=True)
+
+
+def show_ratios(name, ours, peer_name, peer, **targets):
+    """A target is the largest share of the peer's wall, cpu or megabytes that we may take."""
+    show(name, ours)
+    show(peer_name, peer)
+    parts = []
+    for figure, word in [("wall", "time"), ("cpu", "CPU"), ("megabytes", "memory")]:
+        ratio = getattr(ours, figure) / getattr(peer, figure)
+        part = f"{word} {ratio:.2f}x" if ratio > 0.3 else f"{word} 1/{1 / ratio:.1f}"
+        if figure in targets:
+            part += " (met)" if ratio <= targets[figure] else " (MISSED)"
+        parts.append(part)
+    print(f"    => {', '.join(parts)}\n", flush=True)
