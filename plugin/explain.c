@@ -48,7 +48,13 @@ static bool hear_message(struct session *session, struct hearing *hearing)
             "Paste all of it, such as: pods \"web\" is forbidden: exceeded quota: ...");
     }
     if (!session_open(session)) {
-        return false;
+        if (options->from.count || options->connection.context || options->connection.kubeconfig) {
+            return false;
+        }
+        /* What it meant can still be told. */
+        session_remark(session, "Warning: %s", session->error.message);
+        source_close(&session->source);
+        source_open_empty(&session->source);
     }
     const char *named =
         text_or(options->connection.namespace, message_namespace(&session->arena, text));

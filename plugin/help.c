@@ -12,6 +12,10 @@ static void print_entry(const struct printer *printer, const char *term, int col
 {
     struct printer plain = *printer;
     plain.colour = false;
+    if ((int)strlen(term) > column - 4) {
+        print_line(&plain, STYLE_PLAIN, arena_printf(printer->arena, "  %s", term));
+        term = "";
+    }
     print_paragraph(&plain, arena_printf(printer->arena, "  %-*s  ", column - 4, term),
                     (size_t)column, text);
 }

@@ -36,6 +36,7 @@ static struct printer standard_printer(struct arena *arena)
         size.ws_col = USUAL_WIDTH;
     }
     return (struct printer){.stream = stdout,
+                            .terminal = terminal,
                             .colour = terminal && !text_is_set(getenv("NO_COLOR")) &&
                                       !text_equal(getenv("TERM"), "dumb"),
                             .width = size.ws_col < WIDEST_SENTENCE ? size.ws_col : WIDEST_SENTENCE,

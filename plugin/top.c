@@ -30,20 +30,39 @@ static struct holdings choose_rows(struct arena *arena, const struct audit *audi
     return exact.count ? exact : related;
 }
 
-static enum exit_code no_such_key(struct session *session, const struct audit *audit,
+/* What must be listed to count the rows that choose_rows may choose. */
+static struct strings resources_behind(struct arena *arena, const char *key,
+                                       const struct rules *rules)
+{
+    const char *const candidates[] = {
+        key, key_classify(key, rules).resource,
+        key_classify(arena_printf(arena, "requests.%s", key), rules).resource};
+    struct strings resources = {0};
+    for (size_t index = 0; index < COUNT_OF(candidates); index++) {
+        if (candidates[index]) {
+            LIST_PUSH(arena, resources, candidates[index]);
+        }
+    }
+    return resources;
+}
+
+static enum exit_code no_such_key(struct session *session, struct selection selection,
                                   const char *key)
 {
+    struct audit unfiltered = {.cluster = &session->source.cluster};
     struct map keys = {0};
-    LIST_EACH (quota, audit->quotas) {
+    selection.resources.count = 0;
+    audit_add_quotas(&unfiltered, &selection);
+    LIST_EACH (quota, unfiltered.quotas) {
         LIST_EACH (row, (*quota)->rows) {
-            if (row->state != ROW_INERT) {
-                map_put(&session->arena, &keys, row->key, NULL);
-            }
+            map_put(&session->arena, &keys, row->key, NULL);
         }
     }
     struct strings sorted = map_sorted_keys(&session->arena, &keys);
-    return session_fail(session, "no quota limits \"%s\". These are limited: %s", key,
-                        text_or(strings_join(&session->arena, &sorted, ", "), "nothing"));
+    error_write(&session->error, "no quota limits \"%s\". Their keys are: %s", key,
+                strings_join(&session->arena, &sorted, ", "));
+    audit_free(&unfiltered);
+    return EXIT_CANNOT_RUN;
 }
 
 /* Says once for each reason what could not be counted, and tells whether there was any. */
@@ -77,7 +96,7 @@ static enum exit_code show(struct session *session, struct recount *recount)
     struct strings namespaces = map_sorted_keys(&session->arena, &recount->audit.by_namespace);
     struct holdings holdings = choose_rows(&session->arena, &recount->audit, key);
     if (key && !holdings.count && namespaces.count) {
-        return no_such_key(session, &recount->audit, key);
+        return no_such_key(session, recount->selection, key);
     }
     bool has_claims = false;
     LIST_EACH (holding, holdings) {
@@ -112,9 +131,15 @@ static enum exit_code run(struct session *session)
     if (session->options.quota) {
         LIST_PUSH(&session->arena, recount.selection.names, session->options.quota);
     }
+    if (!session_open(session)) {
+        return EXIT_CANNOT_RUN;
+    }
+    LIST_EACH (key, session->options.operands) {
+        recount.selection.resources =
+            resources_behind(&session->arena, *key, &session->source.cluster.rules);
+    }
     enum exit_code code = EXIT_CANNOT_RUN;
-    if (session_open(session) &&
-        session_select(session, &session->source, &recount.selection, &session->error) &&
+    if (session_select(session, &session->source, &recount.selection, &session->error) &&
         recount_start(&recount, &session->error)) {
         code = show(session, &recount);
     }

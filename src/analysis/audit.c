@@ -73,7 +73,8 @@ static void read_quota(struct arena *arena, struct audit_quota *quota, const Res
     read_column(arena, quota, FIELD(object->status, used), offsetof(struct audit_row, stored));
 }
 
-static void add_quota(struct audit *audit, const struct object *object)
+static void add_quota(struct audit *audit, const struct selection *selection,
+                      const struct object *object)
 {
     struct arena *arena = &audit->arena;
     struct arena scratch = {0};
@@ -91,7 +92,11 @@ static void add_quota(struct audit *audit, const struct object *object)
     quota->rows.items = ARENA_ARRAY(arena, struct audit_row, keys.count);
     quota->rows.capacity = keys.count;
     MAP_EACH (key, &keys) {
-        LIST_PUSH(arena, quota->rows, {.key = arena_strdup(arena, key->key), .open = true});
+        const char *resource = key_classify(key->key, &audit->cluster->rules).resource;
+        if (!selection->resources.count ||
+            (resource && strings_contain(&selection->resources, resource))) {
+            LIST_PUSH(arena, quota->rows, {.key = arena_strdup(arena, key->key), .open = true});
+        }
     }
     LIST_SORT(quota->rows, compare_rows);
     read_quota(arena, quota, object->quota);
@@ -313,7 +318,7 @@ void audit_add_quotas(struct audit *audit, const struct selection *selection)
         struct objects quotas = store_list(store, &scratch, QUOTAS, *namespace);
         LIST_EACH (quota, quotas) {
             if (is_selected(audit, selection, quota)) {
-                add_quota(audit, quota);
+                add_quota(audit, selection, quota);
             }
         }
         arena_reset(&scratch);

@@ -73,6 +73,7 @@ struct selection {
     const char *namespace; /* NULL for all */
     struct strings names;
     const LabelSelector *labels, *namespace_labels;
+    struct strings resources; /* only the keys that these serve */
 };
 
 void audit_store(struct audit *audit, const struct selection *selection);

@@ -32,7 +32,7 @@ const char *gap_describe(struct arena *arena, const struct gap *gap, const char 
 {
     switch (gap->kind) {
     case GAP_UNREAD:
-        return arena_printf(arena, "the dump %s %s", text_or(gap->detail, "has no"), resource);
+        return arena_printf(arena, "%s %s", text_or(gap->detail, "the dump has no"), resource);
     case GAP_FORBIDDEN:
         return arena_printf(arena, "you may not list %s %s", resource, gap->detail);
     case GAP_NOT_FOUND:

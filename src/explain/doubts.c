@@ -201,11 +201,9 @@ static void weigh_subject(struct judgement *judgement)
     if (workload && workload->blind_to) {
         bool nodes = text_equal(workload->blind_to, NODES);
         bool limited = any_key(&judgement->before, PODS, text_is_set);
-        doubt_gap(judgement,
-                  !nodes    ? MAY_ADMIT
-                  : limited ? MAY_REFUSE
-                            : 0,
-                  workload->blind_to,
+        unsigned directions = nodes ? (limited ? MAY_REFUSE : 0)
+                                    : MAY_ADMIT | (demand->subject->live ? MAY_REFUSE : 0);
+        doubt_gap(judgement, directions, workload->blind_to,
                   nodes ? "How many nodes would run it" : "Which of its pods exist");
     }
     if (workload && workload->wanted > MOST_REPLICAS) {

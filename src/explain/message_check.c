@@ -106,7 +106,7 @@ static void check_room(struct check *check)
         }
     }
     check->meaning =
-        parts.count ? arena_printf(arena, "It asked quota %s for %s", message->name,
+        parts.count ? arena_printf(arena, "The create asked quota %s for %s", message->name,
                                    words_join(arena, &parts))
                     : arena_printf(arena,
                                    "Quota %s had no stored usage for a key of this kind, and so "

@@ -62,7 +62,7 @@ static void print_obstacle_table(const struct printer *printer,
         const char *texts[COUNT_OF(values)];
         readable_row(arena, obstacle->key, values, COUNT_OF(values), texts);
         table_add(&table, (struct cell[]){{obstacle->quota, STYLE_PLAIN},
-                                          {obstacle->key, STYLE_PLAIN},
+                                          {printer_key(printer, obstacle->key), STYLE_PLAIN},
                                           {texts[0], STYLE_PLAIN},
                                           {texts[1], STYLE_PLAIN},
                                           {texts[2], STYLE_BAD},
@@ -113,10 +113,9 @@ static void print_refusals(const struct printer *printer, const struct explanati
     }
 }
 
-static void print_fix(const struct printer *printer, const struct fix *fix, bool last)
+static void print_fix(const struct printer *printer, const struct fix *fix)
 {
-    print_paragraph(printer, "  ", 2,
-                    arena_printf(printer->arena, "%s%s", fix->description, last ? "" : ", or"));
+    print_paragraph(printer, "- ", 2, fix->description);
     print_commands(printer, 4, &fix->commands);
     LIST_EACH (edit, fix->edits) {
         if (!fix->commands.count) {
@@ -130,17 +129,16 @@ static void print_fixes(const struct printer *printer, const struct explanation 
                         bool own_only)
 {
     size_t count = 0;
-    size_t printed = 0;
     LIST_EACH (fix, explanation->fixes) {
         count += !own_only || !fix->for_namespace;
     }
     if (count) {
         print_gap(printer);
-        print_line(printer, STYLE_STRONG, count > 1 ? "To fix it, either" : "To fix it,");
+        print_line(printer, STYLE_STRONG, count > 1 ? "To fix it, do one of these:" : "To fix it:");
     }
     LIST_EACH (fix, explanation->fixes) {
         if (!own_only || !fix->for_namespace) {
-            print_fix(printer, fix, ++printed == count);
+            print_fix(printer, fix);
         }
     }
 }
@@ -282,8 +280,8 @@ void explanations_print_bundle(const struct printer *printer,
         const struct fix *fix = map_get(&namespaces, *namespace);
         if (fix) {
             print_rule(printer);
-            print_line(printer, STYLE_STRONG, "To make room for all of it,");
-            print_fix(printer, fix, true);
+            print_line(printer, STYLE_STRONG, "To make room for all of it:");
+            print_fix(printer, fix);
         }
     }
     print_notes(printer, &notes);

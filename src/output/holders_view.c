@@ -34,7 +34,7 @@ static void add_holding(struct table *table, const struct holding *holding, size
         table_add(table,
                   (struct cell[]){{holding->quota->namespace, STYLE_PLAIN},
                                   {holding->quota->name, STYLE_PLAIN},
-                                  {holding->row->key, STYLE_PLAIN},
+                                  {printer_key(table->printer, holding->row->key), STYLE_PLAIN},
                                   {label, summed ? STYLE_FAINT : STYLE_PLAIN},
                                   {arena_printf(arena, "%zu", holder->objects), STYLE_PLAIN},
                                   {texts[index], STYLE_PLAIN},

@@ -1,6 +1,7 @@
 #include "output/printer.h"
 
 #include "base/text.h"
+#include "quota/key.h"
 
 void print_text(const struct printer *printer, enum style style, const char *text)
 {
@@ -46,6 +47,15 @@ void print_paragraph(const struct printer *printer, const char *lead, size_t ind
         fprintf(printer->stream, "%*s%s\n", (int)indent, "", *line);
     }
     arena_free(&scratch);
+}
+
+const char *printer_key(const struct printer *printer, const char *key)
+{
+    const char *fixed = text_or(strstr(key, KEY_STORAGE_CLASS), strstr(key, KEY_DEVICE_CLASS));
+    if (!fixed || !printer->terminal || printer->format == OUTPUT_WIDE) {
+        return key;
+    }
+    return arena_printf(printer->arena, "%.*s...%s", (int)(fixed - key), key, strchr(fixed, '/'));
 }
 
 void print_commands(const struct printer *printer, size_t indent, const struct strings *commands)

@@ -26,7 +26,7 @@ enum style {
 struct printer {
     FILE *stream;
     enum output_format format;
-    bool colour, no_headers;
+    bool terminal, colour, no_headers;
     size_t width; /* at which sentences wrap */
     struct arena *arena;
 };
@@ -37,6 +37,9 @@ void print_line(const struct printer *printer, enum style style, const char *tex
 /* `lead` and then the text, wrapped, with later lines indented by `indent` columns. */
 void print_paragraph(const struct printer *printer, const char *lead, size_t indent,
                      const char *text);
+
+/* A quota key for a table. On a terminal, the long fixed part of a class's key is left out. */
+NEVER_NULL const char *printer_key(const struct printer *printer, const char *key);
 
 /* Never wrapped, so that they can be pasted. */
 void print_commands(const struct printer *printer, size_t indent, const struct strings *commands);

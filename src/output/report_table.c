@@ -159,7 +159,7 @@ void report_print_table(const struct printer *printer, const struct report *repo
         table_add(&table, (struct cell[]){{line->quota->context, STYLE_PLAIN},
                                           {quota->namespace, STYLE_PLAIN},
                                           {quota->name, STYLE_PLAIN},
-                                          {row->key, STYLE_PLAIN},
+                                          {printer_key(printer, row->key), STYLE_PLAIN},
                                           {words.stored, STYLE_PLAIN},
                                           {words.actual, STYLE_PLAIN},
                                           {words.hard, STYLE_PLAIN},

@@ -108,7 +108,7 @@ static const char *folder_name(struct arena *arena, const char *file)
 
 static void record_coverage(struct dump *dump, const char *file)
 {
-    static const struct gap PARTIAL = {GAP_UNREAD, "has only one page of the"};
+    static const struct gap PARTIAL = {GAP_UNREAD, "the dump has only one page of the"};
     struct store *store = &dump->source->cluster.store;
     const char *namespace = text_or(dump->first_namespace, folder_name(&dump->scratch, file));
     MAP_EACH (entry, &dump->resources) {

@@ -33,6 +33,14 @@ static struct sitting *add_sitting(struct hearing *hearing, const char *namespac
     return sitting;
 }
 
+/* Live workloads create only these, so no other key needs a recount. */
+static struct strings created_by_workloads(void)
+{
+    static const char *RESOURCES[] = {
+        PODS, CLAIMS, DEVICE_CLAIMS, REPLICA_SETS, CONTROLLER_REVISIONS, JOBS};
+    return (struct strings){RESOURCES, COUNT_OF(RESOURCES), COUNT_OF(RESOURCES)};
+}
+
 static bool dry_runs(const struct hearing *hearing)
 {
     return hearing->dry_run && dry_run_is_safe(hearing->source);
@@ -213,6 +221,7 @@ bool hearing_of_workloads(struct hearing *hearing, const char *namespace,
 {
     struct sitting *sitting = add_sitting(hearing, namespace);
     sitting->explain = explain_as_live;
+    sitting->recount.selection.resources = created_by_workloads();
     LIST_EACH (target, *targets) {
         if (!target_resource(hearing, *target, error)) {
             return false;

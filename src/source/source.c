@@ -48,6 +48,17 @@ bool source_open_live(struct source *source, const struct connection_flags *flag
     return true;
 }
 
+void source_open_empty(struct source *source)
+{
+    static const struct gap NO_CLUSTER = {GAP_UNREAD, "there is no cluster to ask for"};
+    struct cluster *cluster = &source->cluster;
+    struct resources all = catalog_all(&source->arena, &cluster->catalog);
+    rules_for_version(RULES_ASSUMED_VERSION, 0, &cluster->rules);
+    LIST_EACH (resource, all) {
+        store_cover(&cluster->store, (*resource)->name, NULL, &NO_CLUSTER);
+    }
+}
+
 void source_close(struct source *source)
 {
     MAP_EACH (entry, &source->wants) {

@@ -30,6 +30,9 @@ bool source_open_live(struct source *source, const struct connection_flags *flag
 bool source_open_files(struct source *source, const struct strings *paths, const char *version,
                        struct error *error);
 
+/* A source that knows nothing, for a question that can be half answered without a cluster. */
+void source_open_empty(struct source *source);
+
 /* Safe on a zeroed source, and after a failed open. */
 void source_close(struct source *source);
 
