@@ -103,7 +103,6 @@ void document_write_yaml(FILE *stream, const json_t *value)
         abort(); /* out of memory */
     }
     yaml_emitter_set_output_file(&emitter, stream);
-    yaml_emitter_set_unicode(&emitter, true);
     yaml_emitter_set_width(&emitter, -1);
     if (yaml_stream_start_event_initialize(&event, YAML_UTF8_ENCODING) &&
         yaml_emitter_emit(&emitter, &event) &&
