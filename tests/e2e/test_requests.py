@@ -1,0 +1,73 @@
+"""How much each command asks of the API server."""
+
+import json
+import re
+from collections import Counter
+
+import pytest
+
+from support import objects
+
+
+def requests_of(result):
+    """Counts what -v logged, by method and path."""
+    return Counter(re.findall(r"^(\w+) https://[^/]+([^?:\s]*)", result.stderr, re.MULTILINE))
+
+
+def gets(*paths):
+    return Counter(("GET", path) for path in ("/version", *paths))
+
+
+@pytest.fixture(scope="module")
+def own_cluster(new_cluster):
+    with new_cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="module")
+def team(own_cluster):
+    """One of 14 namespaces with a quota on pods, and the only one with a quota on more."""
+    for _ in range(14):
+        namespace = own_cluster.namespace()
+        namespace.add_quota("compute", {"requests.cpu": "1", "pods": "5"})
+    namespace.add_quota("objects", {"secrets": "5", "resourcequotas": "5"}, {"resourcequotas": "2"})
+    namespace.create(objects.deployment("web", 2, {"cpu": "100m"}))
+    namespace.await_pods(2)
+    namespace.await_used("compute", {"pods": "2"})
+    return namespace
+
+
+def test_one_namespace_lists_only_the_kinds_that_its_quotas_name(team):
+    root = f"/api/v1/namespaces/{team.name}"
+    assert requests_of(team.plugin("-v1", expect=0)) == gets(
+        f"{root}/resourcequotas", f"{root}/pods", f"{root}/secrets")
+    assert requests_of(team.plugin("audit", "compute", "-v1", expect=0)) == gets(
+        f"{root}/resourcequotas", f"{root}/pods")
+    assert requests_of(team.plugin("top", "secrets", "-v1", expect=0)) == gets(
+        f"{root}/resourcequotas", f"{root}/secrets")
+
+
+def test_all_namespaces_lists_a_kind_across_them_only_if_many_need_it(own_cluster, team):
+    assert requests_of(own_cluster.plugin("-A", "-v1", expect=0)) == gets(
+        "/api/v1/resourcequotas", "/api/v1/pods", f"/api/v1/namespaces/{team.name}/secrets")
+
+
+def test_further_looks_read_only_the_suspect_rows(own_cluster, team):
+    with own_cluster.frozen():
+        team.store_used("compute", {"pods": "3"})
+        asked = requests_of(own_cluster.plugin("-A", "-v1", "--settle", "0", expect=1))
+        team.store_used("compute", {"pods": "2"})
+    root = f"/api/v1/namespaces/{team.name}"
+    assert asked == gets("/api/v1/resourcequotas", "/api/v1/pods", f"{root}/secrets",
+                         f"{root}/resourcequotas", f"{root}/pods")
+
+
+def test_a_release_costs_one_dry_run_for_each_template_and_no_list_twice(team, tmp_path):
+    for number in range(3):
+        (tmp_path / f"{number}.json").write_text(
+            json.dumps(objects.deployment(f"new-{number}", 1, {"cpu": "10m"}))
+            + json.dumps(objects.manifest("Secret", f"new-{number}")))
+    asked = requests_of(team.plugin("explain", "-f", tmp_path, "-v1", expect=0))
+    assert asked.pop(("POST", f"/api/v1/namespaces/{team.name}/pods")) == 3
+    assert {method for method, _ in asked} == {"GET"}
+    assert set(asked.values()) == {1} and len(asked) == 12
