@@ -38,11 +38,16 @@ static void on_tick(void *context)
     int64_t now = steady_milliseconds();
     if (now - session->started_ms >= PROGRESS_AFTER_MS &&
         now - session->progress_ms >= PROGRESS_EVERY_MS) {
-        fprintf(stderr, "\rReading the cluster: %zu objects in %lld s\033[K",
-                session->source.objects_read, (long long)(now - session->started_ms) / 1000);
+        fprintf(stderr, "\rReading: %zu objects in %lld s\033[K", session->source.objects_read,
+                (long long)(now - session->started_ms) / 1000);
         session->progress_ms = now;
         session->progress_shown = true;
     }
+}
+
+static bool is_watched(void)
+{
+    return isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb");
 }
 
 static void on_log(void *session, const char *line)
@@ -92,8 +97,7 @@ bool session_connect(struct session *session, const char *context, struct source
     if (*end) {
         return error_set(error, "-v takes a number, such as -v 1, not \"%s\"", options->verbosity);
     }
-    bool watched =
-        source == &session->source && isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb");
+    bool watched = source == &session->source && is_watched();
     struct http_options http = {.verbosity = (int)verbosity,
                                 .context = session,
                                 .on_log = on_log,
@@ -116,6 +120,8 @@ bool session_open(struct session *session)
 {
     const struct options *options = &session->options;
     if (options->from.count) {
+        session->source.on_progress = is_watched() ? on_tick : NULL;
+        session->source.progress_context = session;
         return source_open_files(&session->source, &options->from, options->server_version,
                                  &session->error);
     }

@@ -239,9 +239,9 @@ static void note_unverified(struct judgement *judgement, const struct step *step
             : NULL;
     strings_add_once(site->arena, &judgement->explanation.notes,
                      arena_printf(site->arena,
-                                  "Without a server dry run, webhooks, policies and the server's "
-                                  "limitedResources setting go unseen%s%s.",
-                                  why ? ". There was none: " : "", text_or(why, "")));
+                                  "There was no server dry run%s%s, so webhooks, policies and the "
+                                  "server's limitedResources setting went unseen.",
+                                  why ? ", as " : "", text_or(why, "")));
 }
 
 void doubts_weigh(struct judgement *judgement)

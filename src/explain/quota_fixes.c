@@ -56,6 +56,7 @@ void fixes_add_raise(const struct site *site, struct explanation *explanation,
     }
     LIST_EACH (quota, site->stretched.quotas) {
         json_t *limits = json_object();
+        struct strings raises = {0};
         LIST_EACH (entry, quota->entries) {
             if (!entry->raised || entry->hard.too_large) {
                 continue;
@@ -68,16 +69,19 @@ void fixes_add_raise(const struct site *site, struct explanation *explanation,
                     : (struct quantity){0};
             json_object_set_new(limits, entry->key, json_string(needed));
             LIST_PUSH(
-                arena, parts,
+                arena, raises,
                 arena_printf(
-                    arena, "%s in quota %s to %s%s", entry->key, quota->name, needed,
+                    arena, "%s to %s%s", entry->key, needed,
                     more.value
                         ? arena_printf(arena, " (%s to leave room for a rollout)",
                                        quantity_text(arena, tidy(entry->key,
                                                                  quantity_add(entry->hard, more))))
                         : ""));
         }
-        if (json_object_size(limits)) {
+        if (raises.count) {
+            LIST_PUSH(
+                arena, parts,
+                arena_printf(arena, "%s in quota %s", words_join(arena, &raises), quota->name));
             LIST_PUSH(arena, fix.commands,
                       command_set_limits(arena, site->cluster, site->namespace, quota->name,
                                          json_incref(limits)));
@@ -85,7 +89,7 @@ void fixes_add_raise(const struct site *site, struct explanation *explanation,
         json_decref(limits);
     }
     if (parts.count) {
-        fix.description = arena_printf(arena, "raise %s", words_join(arena, &parts));
+        fix.description = arena_printf(arena, "raise %s", strings_join(arena, &parts, ", and "));
         LIST_PUSH(arena, explanation->fixes, fix);
     }
 }

@@ -109,7 +109,7 @@ static void attach_probe(struct site *site, struct step *step, struct step_input
         text_or(json_text(spec, "serviceAccountName"), json_text(spec, "serviceAccount"));
     if (*account &&
         map_get(&site->bundled, arena_printf(site->arena, "serviceaccounts/%s", account))) {
-        json_object_del(spec, "serviceAccountName");
+        json_object_set_new(spec, "serviceAccountName", json_string("default"));
         json_object_del(spec, "serviceAccount");
     }
     step->probe =

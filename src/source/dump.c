@@ -77,6 +77,9 @@ static bool on_object(void *context, json_t *json, struct document_place place, 
     }
     struct object object;
     dump->source->objects_read++;
+    if (dump->source->on_progress) {
+        dump->source->on_progress(dump->source->progress_context);
+    }
     bool kept = object_from_json(&dump->scratch, resource, true, json, &object, error) &&
                 keep_object(dump, &object, error);
     arena_reset(&dump->scratch);

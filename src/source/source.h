@@ -14,6 +14,8 @@ struct source {
     const char *namespace; /* where a command works if it is not told; NULL for all */
     const char *file;      /* the first of the files */
     size_t objects_read;
+    void (*on_progress)(void *context); /* optional; called often while files are read */
+    void *progress_context;
     size_t namespaces_known; /* how many have quotas */
 
     struct map wants;         /* by resource and namespace */
