@@ -79,6 +79,41 @@ static void check_item(const struct check *check)
     }
 }
 
+/* Older servers have a total only for what every app container states, and add up whole bytes. */
+static struct amounts unanimous_total(struct arena *arena, const PodSpec *spec, enum side side)
+{
+    struct amounts total = {0};
+    for (size_t index = 0; index < spec->n_containers; index++) {
+        struct amounts own = resources_side(arena, spec->containers[index]->resources, side);
+        struct amounts shared = {0};
+        LIST_EACH (each, own) {
+            struct quantity before = amounts_find(&total, each->name);
+            struct quantity sum = quantity_add(before, each->quantity);
+            sum = text_equal(each->name, "cpu") ? sum : quantity_round_up_whole(sum);
+            if (before.present || index == 0) {
+                LIST_PUSH(arena, shared, {each->name, {.value = sum.value, .present = true}});
+            }
+        }
+        total = shared;
+    }
+    FIELD_EACH (container, spec, init_containers) {
+        struct amounts own = resources_side(arena, (*container)->resources, side);
+        amounts_raise_to(arena, &total, &own);
+    }
+    return total;
+}
+
+static struct amounts total_to_check(struct arena *arena, const Pod *pod, enum side side,
+                                     const struct rules *rules)
+{
+    if (!rules_have(rules, RULE_LIMIT_RANGE_PARTIAL_TOTALS)) {
+        return unanimous_total(arena, pod->spec, side);
+    }
+    Pod written = *pod; /* A resize is judged by the spec alone. */
+    written.status = message_new(arena, &pod_status__descriptor);
+    return pod_total(arena, &written, side, rules);
+}
+
 static void check_object(const struct admission *admission, struct check check)
 {
     struct arena *arena = check.arena;
@@ -98,10 +133,8 @@ static void check_object(const struct admission *admission, struct check check)
             check_item(&check);
         }
     } else if (text_equal(type, "Pod")) {
-        Pod written = *object->pod; /* A resize is judged by the spec alone. */
-        written.status = message_new(arena, &pod_status__descriptor);
-        check.requests = pod_total(arena, &written, REQUESTS, rules);
-        check.limits = pod_total(arena, &written, LIMITS, rules);
+        check.requests = total_to_check(arena, object->pod, REQUESTS, rules);
+        check.limits = total_to_check(arena, object->pod, LIMITS, rules);
         check_item(&check);
     }
 }

@@ -29,6 +29,7 @@ static const struct change {
     [RULE_SEVERAL_DEFAULT_CLASSES] = {.since = 26},
     [RULE_LIMIT_IN_MESSAGE] = {.since = 26},
     [RULE_OVERHEAD_ON_SET_LIMITS] = {.since = 27},
+    [RULE_LIMIT_RANGE_PARTIAL_TOTALS] = {.since = 27},
     [RULE_PRIORITY_SCOPE_COUNTED] = {.since = 28,
                                      .backports = {{24, 14}, {25, 10}, {26, 5}, {27, 2}}},
     [RULE_SIDECARS] = {29, {{0}}, "SidecarContainers", 28, 33},

@@ -76,10 +76,30 @@ def test_a_claim_moves_through_volume_attributes_classes(namespace):
     assert_counted_in("copper")
 
 
-def test_a_bare_priority_class_scope_is_stored_as_zero_on_1_25(start_cluster):
+@pytest.fixture(scope="module")
+def older(new_cluster):
+    with new_cluster("1.25.3") as cluster:
+        yield cluster
+
+
+@pytest.mark.parametrize("limits", [["256Mi", None], ["600Mi", "600Mi"], ["1Gi", "0.1Ki"]])
+def test_a_limit_range_totals_a_pod_in_another_way_on_1_25(cluster, older, limits):
+    pod = objects.manifest("Pod", "pair", spec={"containers": [
+        objects.container(name, limits=limit and {"memory": limit})
+        for name, limit in zip("ab", limits)]})
+    answers = []
+    for namespace in (older.namespace(), cluster.namespace()):
+        namespace.create(objects.limit_range("total", {"type": "Pod", "max": {"memory": "1Gi"}}))
+        reply = namespace.ask_admission(pod)
+        answers.append([] if reply.ok else [server_reason(reply)])
+        [explained] = explain_manifests(namespace, [pod], "--dry-run=client", expect=None)
+        assert refusal_messages(explained) == answers[-1]
+    assert answers[0] != answers[1]
+
+
+def test_a_bare_priority_class_scope_is_stored_as_zero_on_1_25(older):
     """kubernetes#117677"""
-    cluster = start_cluster("1.25.3")
-    namespace = cluster.namespace()
+    namespace = older.namespace()
     namespace.create(objects.pod("important", priorityClassName="system-cluster-critical"))
     namespace.create(objects.pod("ordinary"))
     namespace.add_quota("selector", {"pods": "9"}, used={"pods": "1"},
