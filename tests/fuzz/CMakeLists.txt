@@ -12,3 +12,6 @@ endfunction()
 
 add_fuzzer(document document)
 add_fuzzer(json_list document)
+add_fuzzer(object quota)
+add_fuzzer(quantity api)
+add_fuzzer(wire_list api)
