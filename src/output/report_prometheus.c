@@ -1,21 +1,39 @@
 /* An audit in Prometheus' text format. What is unknown has no sample, so it is never taken for 0.
  */
-#include "base/text.h"
 #include "output/report.h"
 
+/* The bytes taken by a control or reordering character at the start of the text, or 0. */
+static size_t control_length(const unsigned char *text)
+{
+    if (text[0] == 0xc2 && text[1] >= 0x80 && text[1] <= 0x9f) {
+        return 2;
+    }
+    if (text[0] == 0xe2 && ((text[1] == 0x80 && text[2] >= 0xa8 && text[2] <= 0xae) ||
+                            (text[1] == 0x81 && text[2] >= 0xa6 && text[2] <= 0xa9))) {
+        return 3;
+    }
+    return text[0] < ' ' || text[0] == 0x7f;
+}
+
+/* text_printable will not do. It follows the locale, and it can make two names equal, whereupon
+ * a collector rejects the whole file. So such bytes are spelled out, as \x1b. */
 static void write_label(const struct printer *printer, const char *before, const char *name,
                         const char *value)
 {
-    struct arena scratch = {0};
+    json_t *as_utf8 = json_string(value);
+    size_t to_spell = 0;
     fprintf(printer->stream, "%s%s=\"", before, name);
-    for (const char *each = text_printable(&scratch, value); *each; each++) {
-        if (*each == '"' || *each == '\\') {
-            fputc('\\', printer->stream);
+    for (const unsigned char *each = (const unsigned char *)value; *each; each++) {
+        to_spell = to_spell ? to_spell : control_length(each);
+        if (to_spell || (*each >= 0x80 && !as_utf8)) {
+            fprintf(printer->stream, "\\\\x%02x", *each);
+            to_spell -= to_spell > 0;
+        } else {
+            fprintf(printer->stream, *each == '"' || *each == '\\' ? "\\%c" : "%c", *each);
         }
-        fputc(*each, printer->stream);
     }
     fputc('"', printer->stream);
-    arena_free(&scratch);
+    json_decref(as_utf8);
 }
 
 static void write_family(const struct printer *printer, const char *name, const char *help)
