@@ -78,10 +78,12 @@ static bool choose_targets(struct session *session, struct fleet *fleet)
         return session_open(session);
     }
     const struct connection_flags *flags = &options->connection;
-    if (options->from.count || flags->context || flags->cluster || flags->server || flags->token ||
-        flags->password) {
-        return error_set(&session->error, "--contexts and --all-contexts do not go with --from, "
-                                          "--context, --cluster, --server, --token or --password");
+    /* The last three would hand one cluster's credentials to all the others. */
+    if (options->from.count || flags->context || flags->cluster || flags->server || flags->user ||
+        flags->token || flags->password) {
+        return error_set(&session->error,
+                         "--contexts and --all-contexts do not go with --from, --context, "
+                         "--cluster, --server, --user, --token or --password");
     }
     struct strings known = {0};
     struct strings chosen = {0};
@@ -138,8 +140,7 @@ static enum exit_code show(struct session *session, const struct fleet *fleet,
                    target->error.message});
         if (target->audited) {
             report->all_namespaces |= !target->recount.selection.namespace;
-            complete &= target->context ? !target->recount.namespace_unverified
-                                        : session_remark_on_empty(session, &target->recount);
+            complete &= session_remark_on_empty(session, &target->recount);
         } else if (target->context) {
             session_remark(session, "error: context %s: %s", target->context,
                            target->error.message);
@@ -155,7 +156,8 @@ static enum exit_code show(struct session *session, const struct fleet *fleet,
         report_print_data(printer, report);
     } else {
         if (report->quota_count && !report->quotas.count) {
-            session_remark(session, report->above < 0 ? "No problems." : "No rows match.");
+            session_remark(session, "%s%s.", report->above < 0 ? "No problems" : "No rows match",
+                           report->failure_count ? " in the contexts that were audited" : "");
         }
         report_print_table(printer, report);
     }

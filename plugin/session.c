@@ -165,11 +165,14 @@ bool session_settle(struct session *session, int64_t *milliseconds)
 bool session_remark_on_empty(struct session *session, const struct recount *recount)
 {
     const struct selection *selection = &recount->selection;
+    const char *context =
+        recount->source == &session->source ? NULL : recount->source->connection.context;
     if (!recount->audit.quotas.count) {
-        session_remark(session, "No quotas%s in %s%s.%s",
+        session_remark(session, "No quotas%s in %s%s%s%s.%s",
                        selection->labels || selection->namespace_labels ? " match" : "",
                        selection->namespace ? "namespace " : "any namespace",
-                       text_or(selection->namespace, ""),
+                       text_or(selection->namespace, ""), context ? " of context " : "",
+                       text_or(context, ""),
                        recount->namespace_unverified
                            ? " Whether it exists is unknown: that takes \"get namespaces\"."
                            : "");
