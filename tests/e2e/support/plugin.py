@@ -11,6 +11,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import jsonschema
+import yaml
+
 ROOT = Path(__file__).resolve().parents[3]
 SANITIZER_EXIT = 99
 SANITIZER_REPORT = re.compile(r"==\d+==\s*ERROR: \w+Sanitizer|: runtime error: ")
@@ -38,6 +41,18 @@ def clean_environment(**changes):
     return {name: str(value) for name, value in environment.items() if value is not None}
 
 
+@functools.cache
+def schema_validator():
+    return jsonschema.Draft7Validator(json.loads((ROOT / "docs/schema.json").read_text()))
+
+
+def check_schema(document):
+    """Holds an answer of the plugin to docs/schema.json. Kubernetes' own objects pass through."""
+    if isinstance(document, dict) and document.get("apiVersion", "").startswith("kubectl-quota/"):
+        schema_validator().validate(document)
+    return document
+
+
 @dataclass
 class Result:
     command: list
@@ -51,7 +66,10 @@ class Result:
 
     def json(self):
         assert self.stdout, str(self)
-        return json.loads(self.stdout)
+        return check_schema(json.loads(self.stdout))
+
+    def yaml(self):
+        return check_schema(yaml.safe_load(self.stdout))
 
     @property
     def prose(self):
