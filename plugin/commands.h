@@ -37,7 +37,7 @@ struct command {
 /* Ends with NULL. */
 extern const struct command *const COMMANDS[];
 extern const struct command AUDIT_COMMAND, TOP_COMMAND, EXPLAIN_COMMAND, SNAPSHOT_COMMAND,
-    HELP_COMMAND, VERSION_COMMAND;
+    COMPLETION_COMMAND, HELP_COMMAND, VERSION_COMMAND;
 
 const struct command *command_find(const char *name);
 

@@ -74,6 +74,7 @@ static bool set_flag(struct parser *parser, const struct flag *flag, const char 
                error_set(parser->error, "--%s takes true or false, not \"%s\"", flag->name, value);
     }
     if (!value && parser->next == parser->end) {
+        parser->options->unfinished = flag;
         return error_set(parser->error, "--%s needs a value: %s", flag->name, flag->placeholder);
     }
     value = value ? value : *parser->next++;

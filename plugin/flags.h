@@ -16,7 +16,8 @@ enum command_bit {
 
 struct options {
     struct connection_flags connection;
-    struct strings operands; /* without the command's name */
+    struct strings operands;       /* without the command's name */
+    const struct flag *unfinished; /* the last argument, if it is a flag that lacks its value */
 
     bool help, version, all_namespaces, no_headers, warnings_as_errors, match_server_version;
     const char *output, *selector, *server_version, *verbosity, *cache_directory;

@@ -7,7 +7,7 @@
 
 #include "base/moment.h"
 #include "base/text.h"
-#include "commands.h"
+#include "complete.h"
 
 enum {
     USUAL_WIDTH = 80,
@@ -15,8 +15,8 @@ enum {
 };
 
 const struct command *const COMMANDS[] = {
-    &AUDIT_COMMAND, &TOP_COMMAND, &EXPLAIN_COMMAND, &SNAPSHOT_COMMAND, &VERSION_COMMAND,
-    &HELP_COMMAND,  NULL,
+    &AUDIT_COMMAND,      &TOP_COMMAND,     &EXPLAIN_COMMAND, &SNAPSHOT_COMMAND,
+    &COMPLETION_COMMAND, &VERSION_COMMAND, &HELP_COMMAND,    NULL,
 };
 
 const struct command *command_find(const char *name)
@@ -59,6 +59,9 @@ static enum exit_code unknown_command(struct session *session, const char *name)
 
 static enum exit_code run(struct session *session, int count, char *const *arguments)
 {
+    if (count > 0 && text_equal(arguments[0], "__complete")) {
+        return complete_run(session, count - 1, arguments + 1);
+    }
     /* Flags can come before the command, so a first reading only finds out which it is. */
     struct options first = {0};
     if (!flags_parse(&session->arena, count, arguments, FOR_ALL, &first, &session->error) &&

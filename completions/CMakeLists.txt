@@ -1,0 +1,27 @@
+# The `completion` command prints these same files, so each becomes a row of a C table.
+set(rows "")
+macro(embed_script shell file)
+  file(READ ${file} digits HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped ${digits})
+  string(APPEND rows "{\"${shell}\", \"${escaped}\"},\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endmacro()
+embed_script(bash kubectl-quota.bash)
+embed_script(zsh kubectl-quota.zsh)
+embed_script(fish kubectl-quota.fish)
+embed_script(kubectl kubectl_complete-quota)
+file(CONFIGURE OUTPUT completion_scripts.inc CONTENT "@rows@" @ONLY)
+
+add_library(completions INTERFACE)
+target_include_directories(completions INTERFACE ${CMAKE_CURRENT_BINARY_DIR})
+
+# Under /usr, Debian's zsh looks only in vendor-completions.
+set(zsh_folder site-functions)
+if(QUOTA_DEB_MAINTAINER)
+  set(zsh_folder vendor-completions)
+endif()
+set(data ${CMAKE_INSTALL_DATADIR})
+install(PROGRAMS kubectl_complete-quota TYPE BIN)
+install(FILES kubectl-quota.bash DESTINATION ${data}/bash-completion/completions RENAME kubectl-quota)
+install(FILES kubectl-quota.zsh DESTINATION ${data}/zsh/${zsh_folder} RENAME _kubectl-quota)
+install(FILES kubectl-quota.fish DESTINATION ${data}/fish/vendor_completions.d)
