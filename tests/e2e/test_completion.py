@@ -146,8 +146,12 @@ class Shell:
     def __init__(self, name, folder, variables):
         self.folder, self.variables = folder, clean_environment(**variables, HOME=folder)
         self.tmux("new-session", "-d", "-x", "200", "-c", folder, *self.COMMANDS[name].split())
-        self.tmux("send-keys", f"{self.SETUP[name]}; touch ready", "Enter")
-        wait_until((folder / "ready").exists, f"{name} to start")
+        self.run(self.SETUP[name])
+
+    def run(self, command):
+        self.tmux("send-keys", f"{command}; touch done", "Enter")
+        wait_until((self.folder / "done").exists, command)
+        (self.folder / "done").unlink()
 
     def tmux(self, *words):
         return subprocess.run(["tmux", "-f", "/dev/null", "-S", "socket", *words], check=True,
@@ -192,6 +196,13 @@ def test_in_a_real_shell(shell, home):
                          ("--kubeconfig contexts --context ba", "")]:
         assert shell.after_tab(f"kubectl quota {typed}") == f"kubectl quota {typed}{added}%"
     assert not (shell.folder / "ran").exists()
+
+
+@pytest.mark.parametrize("shell", ["zsh"], indirect=True)
+def test_zsh_loads_the_script_from_fpath(shell):
+    (shell.folder / "_kubectl-quota").symlink_to(ROOT / "completions/kubectl-quota.zsh")
+    shell.run("unfunction _kubectl-quota; fpath+=(~); compinit -uD")
+    assert shell.after_tab("kubectl-quota ex") == "kubectl-quota explain %"
 
 
 def test_a_credential_plugin_cannot_reach_the_terminal(shell, cluster):

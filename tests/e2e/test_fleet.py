@@ -6,6 +6,7 @@ import socket
 import pytest
 
 from support import objects
+from support.kubeconfig import CredentialPlugin
 from support.metrics import samples
 from support.plugin import run, run_plugin
 
@@ -115,6 +116,19 @@ def test_a_suggested_command_reaches_its_own_cluster(fleet, kubeconfig, west):
             environment=west.cluster.environment({"KUBECONFIG": kubeconfig}))
     assert west.get("ResourceQuota", "size")["metadata"]["resourceVersion"] != before
     west.store_used("size", {"pods": "3"})
+
+
+def test_more_contexts_than_threads_each_with_a_credential_plugin(kubeconfig, east, tmp_path):
+    login = CredentialPlugin(tmp_path, {"token": east.cluster.tokens["admin"]})
+    names = [f"copy-{number:02}" for number in range(40)]
+    context = {"cluster": "east", "user": "login", "namespace": east.name}
+    many = tmp_path / "config"
+    many.write_text(json.dumps({
+        "clusters": json.loads(kubeconfig.read_text())["clusters"],
+        "users": [{"name": "login", "user": login.user()}],
+        "contexts": [{"name": name, "context": context} for name in names]}, default=str))
+    answer = run_plugin("--kubeconfig", many, "--all-contexts", "-o", "json", expect=0).json()
+    assert [quota["context"] for quota in answer["quotas"]] == names
 
 
 @pytest.mark.parametrize("flag", ["--user", "--token", "--context", "--server", "--from"])
