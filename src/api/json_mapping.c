@@ -45,6 +45,9 @@ static bool inside_member(struct error *error, const char *name)
 
 static char *scalar_text(struct arena *arena, const json_t *json)
 {
+    if (strlen(text_or(json_string_value(json), "")) != json_string_length(json)) {
+        return NULL; /* "1\0m" must not pass for "1". */
+    }
     return arena_strdup(arena, json_is_number(json) ? document_number_text(arena, json)
                                                     : json_string_value(json));
 }
