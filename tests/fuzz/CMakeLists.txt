@@ -12,6 +12,7 @@ endfunction()
 
 add_fuzzer(document document)
 add_fuzzer(json_list document)
+add_fuzzer(message explain)
 add_fuzzer(object quota)
 add_fuzzer(quantity api)
 add_fuzzer(wire_list api)
