@@ -258,8 +258,7 @@ static void report_finished(struct http *http)
 
 static bool is_idle(const struct http *http)
 {
-    return TAILQ_EMPTY(&http->queued) && TAILQ_EMPTY(&http->admitted) &&
-           TAILQ_EMPTY(&http->finished);
+    return TAILQ_EMPTY(&http->queued) && !http->places_taken && TAILQ_EMPTY(&http->finished);
 }
 
 static int shorten_wait(const struct http *http, int timeout_ms)
@@ -356,6 +355,12 @@ struct http *http_open(const struct connection *connection, const struct http_op
         return NULL;
     }
     return http;
+}
+
+void http_redirect(struct http *http, struct http_options options)
+{
+    options.verbosity = http->options.verbosity;
+    http->options = options;
 }
 
 void http_close(struct http *http)

@@ -62,6 +62,9 @@ void http_initialize(void);
 struct http *http_open(const struct connection *connection, const struct http_options *options,
                        struct error *error);
 
+/* Replaces the callbacks and their context. The verbosity stays. */
+void http_redirect(struct http *http, struct http_options options);
+
 /* Unfinished requests are cancelled. */
 void http_close(struct http *http);
 
@@ -74,7 +77,7 @@ void http_cancel(struct http *http, struct http_request *request);
  * `wake_fd`, unless that is -1, can be read. */
 void http_poll(struct http *http, int timeout_ms, int wake_fd);
 
-/* Polls until no request is left. */
+/* Polls until no request is left but the endless ones. */
 void http_run(struct http *http);
 
 /* Seconds since 1970 by the server's clock: its last Date header, moved on by the time since. */
