@@ -7,9 +7,6 @@
 #include "client/reply.h"
 #include "document/json_list.h"
 
-#define AS_METADATA ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
-#define ACCEPT_METADATA MEDIA_PROTOBUF AS_METADATA "," MEDIA_JSON AS_METADATA
-
 enum {
     PAGE_SIZE = 2000,
     MOST_RESTARTS = 3,
@@ -34,16 +31,16 @@ static bool reads_whole(const struct listing *listing)
     return listing->whole && listing->resource->type;
 }
 
-static const char *accepted_types(const struct listing *listing)
+const char *listing_accept(struct arena *arena, const struct listing *listing, const char *partial)
 {
     if (reads_whole(listing)) {
         return listing->resource->flags & RESOURCE_PROTOBUF ? MEDIA_PROTOBUF "," MEDIA_JSON
                                                             : MEDIA_JSON;
     }
-    /* A server that cannot send bare metadata sends whole objects, which will not do for Secrets.
-     */
-    return resource_is(listing->resource, SECRETS) ? ACCEPT_METADATA
-                                                   : ACCEPT_METADATA "," MEDIA_JSON;
+    const char *form = arena_printf(arena, ";as=%s;g=meta.k8s.io;v=v1", partial);
+    /* A server that cannot send bare metadata sends whole objects: not good enough for Secrets. */
+    return arena_printf(arena, MEDIA_PROTOBUF "%s," MEDIA_JSON "%s%s", form, form,
+                        resource_is(listing->resource, SECRETS) ? "" : "," MEDIA_JSON);
 }
 
 static bool take_metadata(struct page *page, const char *version, const char *token,
@@ -199,6 +196,14 @@ static void add_parameter(struct arena *arena, struct strings *query, const char
     }
 }
 
+const char *listing_path(struct arena *arena, const struct listing *listing, struct strings query)
+{
+    add_parameter(arena, &query, "fieldSelector", listing->field_selector);
+    add_parameter(arena, &query, "includeUninitialized", listing->uninitialized ? "true" : NULL);
+    return arena_printf(arena, "%s?%s", resource_path(arena, listing->resource, listing->namespace),
+                        strings_join(arena, &query, "&"));
+}
+
 static void start_page(struct listing *listing, const char *token)
 {
     struct page *page = memory_resize(NULL, sizeof *page);
@@ -216,14 +221,10 @@ static void start_page(struct listing *listing, const char *token)
     add_parameter(arena, &query, "continue", token);
     add_parameter(arena, &query, "resourceVersion", version);
     add_parameter(arena, &query, "resourceVersionMatch", version ? "Exact" : NULL);
-    add_parameter(arena, &query, "fieldSelector", listing->field_selector);
-    add_parameter(arena, &query, "includeUninitialized", listing->uninitialized ? "true" : NULL);
     page->token = arena_strdup(arena, token);
     page->request = (struct http_request){
-        .path = arena_printf(arena, "%s?%s",
-                             resource_path(arena, listing->resource, listing->namespace),
-                             strings_join(arena, &query, "&")),
-        .accept = accepted_types(listing),
+        .path = listing_path(arena, listing, query),
+        .accept = listing_accept(arena, listing, "PartialObjectMetadataList"),
         .no_retries = version != NULL,
         .context = page,
         .on_data = on_data,

@@ -34,3 +34,8 @@ void listing_start(struct http *http, struct listing *listing);
 
 /* Cancels it if need be, and drops its results. It may then be started again. */
 void listing_free(struct listing *listing);
+
+/* What a watch of the same objects shares with the list. `partial` is the kind that stands for
+ * metadata alone, and `query` holds NAME=VALUE, escaped. */
+const char *listing_accept(struct arena *arena, const struct listing *listing, const char *partial);
+const char *listing_path(struct arena *arena, const struct listing *listing, struct strings query);
