@@ -328,7 +328,7 @@ void audit_add_quotas(struct audit *audit, const struct selection *selection)
     arena_free(&arena);
 }
 
-void audit_store(struct audit *audit, const struct selection *selection)
+void audit_count_store(struct audit *audit, const struct selection *selection)
 {
     audit_add_quotas(audit, selection);
     audit_bind(audit);
@@ -341,6 +341,11 @@ void audit_store(struct audit *audit, const struct selection *selection)
         audit_compare(audit);
         audit_confirm(audit);
     }
+}
+
+void audit_store(struct audit *audit, const struct selection *selection)
+{
+    audit_count_store(audit, selection);
     audit_diagnose(audit);
 }
 

@@ -78,6 +78,9 @@ struct selection {
 
 void audit_store(struct audit *audit, const struct selection *selection);
 
+/* The same without the diagnosis. Every row that differs is `drift`. */
+void audit_count_store(struct audit *audit, const struct selection *selection);
+
 /* Takes the quotas, and the labels of namespaces, from the cluster's store. */
 void audit_add_quotas(struct audit *audit, const struct selection *selection);
 
