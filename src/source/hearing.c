@@ -254,17 +254,6 @@ static void explain_as_blocked(const struct sitting *sitting, const struct inqui
     explain_blocked(inquiry, &sitting->namespaces, &sitting->subjects, explanations);
 }
 
-static void note_unseen_workloads(struct hearing *hearing, const char *namespace)
-{
-    for (const char *const *resource = WORKLOAD_RESOURCES; *resource; resource++) {
-        const struct gap *gap = store_gap(&hearing->source->cluster.store, *resource, namespace);
-        if (gap && gap->kind != GAP_NOT_FOUND) {
-            strings_add_once(&hearing->arena, &hearing->unseen,
-                             gap_describe(&hearing->arena, gap, *resource));
-        }
-    }
-}
-
 bool hearing_of_blocked(struct hearing *hearing, const char *namespace, struct error *error)
 {
     struct source *source = hearing->source;
@@ -286,7 +275,7 @@ bool hearing_of_blocked(struct hearing *hearing, const char *namespace, struct e
     struct inquiry inquiry = {&hearing->arena, &source->cluster, &sitting->recount.audit, NULL};
     LIST_EACH (each, sitting->namespaces) {
         explain_find_lacking(&inquiry, *each, &sitting->subjects);
-        note_unseen_workloads(hearing, *each);
+        surroundings_note_unseen(&hearing->arena, &source->cluster.store, *each, &hearing->unseen);
     }
     surroundings_complete(source, &sitting->subjects, &sitting->namespaces);
     fetch_subjects(hearing, sitting);

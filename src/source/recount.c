@@ -183,6 +183,15 @@ static bool check_names(struct recount *recount, struct error *error)
     return true;
 }
 
+bool recount_check(struct source *source, const struct selection *selection, struct error *error)
+{
+    struct recount recount = {source, *selection, .audit.cluster = &source->cluster};
+    audit_add_quotas(&recount.audit, selection);
+    bool possible = check_quotas_read(&recount, error) && check_names(&recount, error);
+    recount_free(&recount);
+    return possible;
+}
+
 bool recount_start(struct recount *recount, struct error *error)
 {
     struct source *source = recount->source;

@@ -28,6 +28,9 @@ struct recount {
  * Fails if the quotas cannot be read, or the selection names something that does not exist. */
 bool recount_start(struct recount *recount, struct error *error);
 
+/* Fails as recount_start would, for a caller that has tried to read the quotas itself. */
+bool recount_check(struct source *source, const struct selection *selection, struct error *error);
+
 /* Waits for the lists. Rows that differ are then `changing`, unless they come from files. */
 void recount_count(struct recount *recount);
 

@@ -102,12 +102,16 @@ static void note_owner_kind(struct source *source, struct arena *scratch,
     }
 }
 
-static void on_item(struct listing *listing, struct arena *scratch, struct object *object)
+void source_keep(struct source *source, struct arena *scratch, struct object *object)
 {
-    struct source *source = listing->context;
     source->objects_read++;
     note_owner_kind(source, scratch, object);
     store_put(&source->cluster.store, object);
+}
+
+static void on_item(struct listing *listing, struct arena *scratch, struct object *object)
+{
+    source_keep(listing->context, scratch, object);
 }
 
 static void on_discard(struct listing *listing)

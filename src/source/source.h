@@ -51,6 +51,9 @@ void source_want_namespace(struct source *source, const char *name);
 struct listing source_listing(const struct source *source, const struct resource *resource,
                               const char *namespace, bool whole);
 
+/* Puts an object that came from the server into the store. */
+void source_keep(struct source *source, struct arena *scratch, struct object *object);
+
 /* Lets the next source_want read the list again. */
 void source_forget(struct source *source, const char *resource, const char *namespace);
 

@@ -102,3 +102,14 @@ void surroundings_want_everything(struct source *source, const char *namespace)
         source_want(source, NAMESPACES, NULL, false);
     }
 }
+
+void surroundings_note_unseen(struct arena *arena, const struct store *store, const char *namespace,
+                              struct strings *reasons)
+{
+    for (const char *const *resource = WORKLOAD_RESOURCES; *resource; resource++) {
+        const struct gap *gap = store_gap(store, *resource, namespace);
+        if (gap && gap->kind != GAP_NOT_FOUND) {
+            strings_add_once(arena, reasons, gap_describe(arena, gap, *resource));
+        }
+    }
+}

@@ -23,3 +23,7 @@ void surroundings_complete(struct source *source, const struct subjects *subject
 
 /* Starts every list that some command could ask of a namespace, or of all if it is NULL. */
 void surroundings_want_everything(struct source *source, const char *namespace);
+
+/* Adds why any kind of workload in the namespace could not be looked at. */
+void surroundings_note_unseen(struct arena *arena, const struct store *store, const char *namespace,
+                              struct strings *reasons);
