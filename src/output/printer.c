@@ -3,17 +3,20 @@
 #include "base/text.h"
 #include "quota/key.h"
 
+const char *style_escape(enum style style)
+{
+    static const char *const ESCAPES[] = {
+        [STYLE_PLAIN] = "\033[0m", [STYLE_STRONG] = "\033[1m",   [STYLE_FAINT] = "\033[2m",
+        [STYLE_GOOD] = "\033[32m", [STYLE_WARNING] = "\033[33m", [STYLE_BAD] = "\033[1;31m"};
+    return ESCAPES[style];
+}
+
 void print_text(const struct printer *printer, enum style style, const char *text)
 {
-    static const char *const CODES[] = {[STYLE_STRONG] = "1",
-                                        [STYLE_FAINT] = "2",
-                                        [STYLE_GOOD] = "32",
-                                        [STYLE_WARNING] = "33",
-                                        [STYLE_BAD] = "1;31"};
     struct arena scratch = {0};
     text = text_printable(&scratch, text);
     if (printer->colour && style != STYLE_PLAIN) {
-        fprintf(printer->stream, "\033[%sm%s\033[0m", CODES[style], text);
+        fprintf(printer->stream, "%s%s%s", style_escape(style), text, style_escape(STYLE_PLAIN));
     } else {
         fputs(text, printer->stream);
     }

@@ -20,7 +20,11 @@ enum style {
     STYLE_GOOD,
     STYLE_WARNING,
     STYLE_BAD,
+    STYLE_COUNT,
 };
+
+/* What a printer in colour writes to switch to the style. */
+NEVER_NULL const char *style_escape(enum style style);
 
 /* A write error is left in the stream's state. */
 struct printer {
