@@ -36,8 +36,8 @@ struct command {
 
 /* Ends with NULL. */
 extern const struct command *const COMMANDS[];
-extern const struct command AUDIT_COMMAND, TOP_COMMAND, EXPLAIN_COMMAND, SNAPSHOT_COMMAND,
-    COMPLETION_COMMAND, HELP_COMMAND, VERSION_COMMAND;
+extern const struct command AUDIT_COMMAND, TOP_COMMAND, EXPLAIN_COMMAND, BROWSE_COMMAND,
+    SNAPSHOT_COMMAND, COMPLETION_COMMAND, HELP_COMMAND, VERSION_COMMAND;
 
 const struct command *command_find(const char *name);
 

@@ -15,8 +15,9 @@ enum {
 };
 
 const struct command *const COMMANDS[] = {
-    &AUDIT_COMMAND,      &TOP_COMMAND,     &EXPLAIN_COMMAND, &SNAPSHOT_COMMAND,
-    &COMPLETION_COMMAND, &VERSION_COMMAND, &HELP_COMMAND,    NULL,
+    &AUDIT_COMMAND,   &TOP_COMMAND,      &EXPLAIN_COMMAND,
+    &BROWSE_COMMAND,  &SNAPSHOT_COMMAND, &COMPLETION_COMMAND,
+    &VERSION_COMMAND, &HELP_COMMAND,     NULL,
 };
 
 const struct command *command_find(const char *name)

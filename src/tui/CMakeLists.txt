@@ -1,0 +1,1 @@
+add_layer(tui source output PkgConfig::NCURSES Threads::Threads)
