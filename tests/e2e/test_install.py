@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import shlex
 import tarfile
 
 import pytest
@@ -14,6 +15,7 @@ from support.plugin import ROOT, run
 ADDRESS = "https://downloads.invalid/quota"
 MAINTAINER = "Test <test@example.invalid>"
 BUILD_SECONDS = 1800
+XTERM_ALTERNATE_SCREEN = "\x1b[?1049h"
 INSTALLED = ["bin/kubectl-quota", "bin/kubectl_complete-quota", "share/man/man1/kubectl-quota.1",
              "share/bash-completion/completions/kubectl-quota", "share/doc/kubectl-quota/copyright",
              "share/fish/vendor_completions.d/kubectl-quota.fish",
@@ -107,6 +109,15 @@ def test_the_archive_needs_only_libc_and_libcurl_and_has_the_licences(krew_root)
     assert (store / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
     for library in ("jansson", "ncurses", "protobuf-c", "yaml"):
         assert "Copyright" in (store / f"licenses/{library}.txt").read_text()
+
+
+def test_the_linked_in_ncurses_finds_the_terminal_description(krew_root):
+    browse = shlex.join(map(str, [krew_root / "bin/kubectl-quota", "browse", "--from",
+                                  ROOT / "docs/example/cluster.json"]))
+    on_a_terminal = ["script", "--quiet", "--return", "--command", browse, "/dev/null"]
+    shown = run(on_a_terminal, stdin="q", environment={"TERM": "xterm-256color"}, expect=0)
+    assert XTERM_ALTERNATE_SCREEN in shown.stdout
+    run(on_a_terminal, stdin="q", environment={"TERM": "no-such-terminal"}, expect=2)
 
 
 def test_a_krew_install_works_after_its_caveats(manifest, krew_root, namespace):
