@@ -23,7 +23,7 @@ rules:
     resources: [resourceclaims, deviceclasses]
     verbs: [list]
 ---
-# Bind this one as well for explain and snapshot.
+# Bind this one as well for explain, snapshot and browse.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
