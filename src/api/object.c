@@ -89,6 +89,10 @@ bool object_from_wire(struct arena *arena, const struct resource *resource, bool
 bool object_from_json(struct arena *arena, const struct resource *resource, bool whole,
                       const json_t *json, struct object *object, struct error *error)
 {
+    if (resource_is_misspelt(resource)) {
+        return error_set(error, "Kubernetes has no kind \"%.80s\"; check its spelling and case",
+                         resource->kind);
+    }
     void *message = message_from_json(arena, type_to_read(resource, whole), json, error);
     if (!message) {
         return error_wrap(error, "%s \"%s\"", resource->kind,

@@ -1,5 +1,6 @@
 #include "api/resource.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -140,6 +141,26 @@ bool resource_group_is_builtin(const char *group)
         }
     }
     return !strchr(group, '.');
+}
+
+bool resource_is_misspelt(const struct resource *resource)
+{
+    if (!(resource->flags & RESOURCE_GUESSED)) {
+        return false;
+    }
+    for (const char *letter = resource->kind; *letter; letter++) {
+        if (!isascii(*letter) || !(isalnum(*letter) || *letter == '-')) {
+            return true;
+        }
+    }
+    BUILTIN_EACH (each) {
+        if (text_equal(resource_group(each->name), resource_group(resource->name)) &&
+            !text_equal(each->kind, resource->kind) &&
+            text_distance(each->kind, resource->kind) <= 1) {
+            return true;
+        }
+    }
+    return false;
 }
 
 const struct resource *catalog_find(const struct catalog *catalog, const char *name)

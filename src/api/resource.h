@@ -76,6 +76,9 @@ const struct resource *resource_builtin(const char *name);
 /* Whether only Kubernetes itself can define resources in the group. */
 bool resource_group_is_builtin(const char *group);
 
+/* Whether it was guessed from a kind such as "pod" or "Deploymnt", which no server has. */
+bool resource_is_misspelt(const struct resource *resource);
+
 const struct resource *catalog_find(const struct catalog *catalog, const char *name);
 const struct resource *catalog_find_kind(const struct catalog *catalog, const char *api_version,
                                          const char *kind);

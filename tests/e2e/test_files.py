@@ -193,6 +193,15 @@ def test_errors_give_file_line_and_cause_but_no_secret(content, line, cause, tmp
     assert SECRET not in message
 
 
+@pytest.mark.parametrize("kind", ["pod", "POD", "Pod.", "Pods", "\uff30\uff4f\uff44"])
+def test_a_misspelt_kind_is_not_passed_over(kind, tmp_path):
+    misspelt = {**stored_pod("third"), "kind": kind}
+    assert "has no kind" in refusal("-", stdin=as_yaml(*DUMP, misspelt))
+    dump = written(tmp_path / "dump", as_yaml(*DUMP))
+    result = run_plugin("explain", "-f", "-", "--from", dump, stdin=as_yaml(misspelt), expect=2)
+    assert "has no kind" in result.prose
+
+
 @pytest.mark.parametrize("layout", ["json list", "yaml list"])
 def test_a_list_that_was_cut_short_is_never_counted(layout):
     text = LAID_OUT_AS[layout](DUMP)
