@@ -148,9 +148,8 @@ static void prune_message(void *context, ProtobufCMessage *message)
 {
     (void)context;
     static char *const ANNOTATIONS[] = {
-        ANNOTATION_STORAGE_CLASS,       ANNOTATION_DEFAULT_CLASS, ANNOTATION_BETA_DEFAULT_CLASS,
-        ANNOTATION_EXTENDED_CLAIM,      ANNOTATION_REVISION,      ANNOTATION_RESTARTED,
-        ANNOTATION_TEMPLATE_GENERATION,
+        ANNOTATION_STORAGE_CLASS,  ANNOTATION_DEFAULT_CLASS, ANNOTATION_BETA_DEFAULT_CLASS,
+        ANNOTATION_EXTENDED_CLAIM, ANNOTATION_REVISION,      ANNOTATION_TEMPLATE_GENERATION,
     };
     const ProtobufCMessageDescriptor *type = message->descriptor;
     message->n_unknown_fields = 0;

@@ -11,7 +11,6 @@
 #define ANNOTATION_BETA_DEFAULT_CLASS "storageclass.beta.kubernetes.io/is-default-class"
 #define ANNOTATION_EXTENDED_CLAIM "resource.kubernetes.io/extended-resource-claim"
 #define ANNOTATION_REVISION "deployment.kubernetes.io/revision"
-#define ANNOTATION_RESTARTED "kubectl.kubernetes.io/restartedAt"
 #define ANNOTATION_TEMPLATE_GENERATION "deprecated.daemonset.template.generation"
 
 /* `metadata`, `spec`, `status` and `template` are never NULL, at any depth. */

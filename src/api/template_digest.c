@@ -5,36 +5,57 @@
 #include "base/text.h"
 #include "document/document.h"
 
-/* What the server or a controller writes into a template. A NULL value stands for any. */
+/* What the server writes into a template, or leaves out of it. A NULL value stands for any. */
 static const struct {
     const char *member, *value;
 } DEFAULTS[] = {
     {"apiVersion", "v1"},
+    {"cachingMode", "ReadWrite"},
     {"defaultMode", "420"},
     {"divisor", "0"},
     {"dnsPolicy", "ClusterFirst"},
     {"expirationSeconds", "3600"},
     {"failureThreshold", "3"},
+    {"fsType", "ext4"},
+    {"hostIPC", "false"},
+    {"hostNetwork", "false"},
+    {"hostPID", "false"},
+    {"hostPort", "0"},
+    {"initialDelaySeconds", "0"},
+    {"iscsiInterface", "default"},
+    {"keyring", "/etc/ceph/keyring"},
+    {"kind", "Shared"},
     {"path", "/"},
     {"periodSeconds", "10"},
+    {"pool", "rbd"},
     {"protocol", "TCP"},
+    {"readOnly", "false"},
     {"restartPolicy", "Always"},
     {"schedulerName", "default-scheduler"},
     {"scheme", "HTTP"},
+    {"serviceAccount", NULL},
+    {"stdin", "false"},
+    {"stdinOnce", "false"},
     {"successThreshold", "1"},
     {"terminationGracePeriodSeconds", "30"},
     {"terminationMessagePath", "/dev/termination-log"},
     {"terminationMessagePolicy", "File"},
     {"timeoutSeconds", "1"},
+    {"tty", "false"},
+    {"user", "admin"},
     {"volumeMode", "Filesystem"},
-    {"serviceAccount", NULL},
-    {"pod-template-hash", NULL},
-    {ANNOTATION_RESTARTED, NULL},
 };
 
-static bool pulls_by_default(const json_t *container, const char *policy)
+/* NULL for a map, a list or null. */
+static const char *scalar_text(struct arena *arena, const json_t *json)
 {
-    const char *image = json_text(container, "image");
+    return json_is_number(json)    ? document_number_text(arena, json)
+           : json_is_boolean(json) ? (json_is_true(json) ? "true" : "false")
+                                   : json_string_value(json);
+}
+
+static bool pulls_by_default(const char *image, const char *policy)
+{
     const char *last = strrchr(image, '/');
     bool latest = text_ends_with(image, ":latest") || !strpbrk(last ? last : image, ":@");
     return text_equal(policy, latest ? "Always" : "IfNotPresent");
@@ -43,11 +64,20 @@ static bool pulls_by_default(const json_t *container, const char *policy)
 static bool is_default(const json_t *parent, const char *member, const char *value)
 {
     for (size_t index = 0; index < COUNT_OF(DEFAULTS); index++) {
-        if (text_equal(DEFAULTS[index].member, member)) {
-            return !DEFAULTS[index].value || text_equal(DEFAULTS[index].value, value);
+        if (text_equal(DEFAULTS[index].member, member) &&
+            (!DEFAULTS[index].value || text_equal(DEFAULTS[index].value, value))) {
+            return true;
         }
     }
-    return text_equal(member, "imagePullPolicy") && pulls_by_default(parent, value);
+    /* Servers before 1.28 copy the port under hostNetwork. */
+    if (text_equal(member, "hostPort")) {
+        return json_equal(json_object_get(parent, member),
+                          json_object_get(parent, "containerPort"));
+    }
+    return (text_equal(member, "imagePullPolicy") &&
+            pulls_by_default(json_text(parent, "image"), value)) ||
+           (text_equal(member, "pullPolicy") &&
+            pulls_by_default(json_text(parent, "reference"), value));
 }
 
 static uint64_t mix(uint64_t left, uint64_t right)
@@ -56,9 +86,13 @@ static uint64_t mix(uint64_t left, uint64_t right)
     return mixed ^ (mixed >> 29);
 }
 
-/* The server leaves out most values that are empty, false or 0, so all of those give 0. */
+/* The server leaves out whatever is empty, so that gives 0. */
 static uint64_t hash_value(struct arena *arena, const json_t *json, bool quantities)
 {
+    const char *text = scalar_text(arena, json);
+    if (text_is_set(text)) {
+        return hash_text(quantities ? millis_digits(arena, quantity_of(text).value) : text);
+    }
     uint64_t hash = 0;
     const char *member;
     size_t index;
@@ -67,30 +101,51 @@ static uint64_t hash_value(struct arena *arena, const json_t *json, bool quantit
         hash = mix(hash + 1, hash_value(arena, value, false));
     }
     json_object_foreach ((json_t *)json, member, value) {
-        const char *text =
-            json_is_number(value) ? document_number_text(arena, value) : json_string_value(value);
-        uint64_t part;
-        if (text && is_default(json, member, text)) {
-            continue;
-        }
-        if (text && (quantities || text_equal(member, "sizeLimit"))) {
-            part = hash_text(millis_digits(arena, quantity_of(text).value));
-        } else {
-            part = hash_value(arena, value,
-                              text_equal(member, "requests") || text_equal(member, "limits"));
-        }
+        static char *const QUANTITIES[] = {"requests", "limits", "sizeLimit", "divisor"};
+        text = scalar_text(arena, value);
+        uint64_t part =
+            text && is_default(json, member, text)
+                ? 0
+                : hash_value(arena, value,
+                             quantities ||
+                                 values_contain(QUANTITIES, COUNT_OF(QUANTITIES), member));
         hash += part ? mix(hash_text(member), part) : 0;
     }
-    if (json_string_length(json)) {
-        return hash_text(json_string_value(json));
-    }
-    if (json_is_number(json) && json_number_value(json) != 0) {
-        return hash_text(document_number_text(arena, json));
-    }
-    return hash + json_is_true(json);
+    return hash;
 }
 
 char *template_digest(struct arena *arena, const json_t *template)
 {
-    return arena_printf(arena, "%06x", (unsigned)(hash_value(arena, template, false) & 0xffffff));
+    static const char *const MAPS[] = {"labels", "annotations"};
+    struct strings entries = {0};
+    for (size_t index = 0; index < COUNT_OF(MAPS); index++) {
+        const char *key;
+        json_t *value;
+        json_object_foreach (json_object_get(json_object_get(template, "metadata"), MAPS[index]),
+                             key, value) {
+            uint64_t hash = mix(hash_text(key) + index, hash_value(arena, value, false));
+            if (!text_equal(key, "pod-template-hash")) {
+                LIST_PUSH(arena, entries, arena_printf(arena, " %04x", (unsigned)(hash & 0xffff)));
+            }
+        }
+    }
+    strings_sort(&entries);
+    uint64_t spec = hash_value(arena, json_object_get(template, "spec"), false);
+    return arena_printf(arena, "%06x%s", (unsigned)(spec & 0xffffff),
+                        strings_join(arena, &entries, ""));
+}
+
+bool template_digest_covers(const char *stored, const char *written)
+{
+    size_t length = strcspn(written, " ");
+    if (strncmp(stored, written, length) != 0) {
+        return false;
+    }
+    /* Both are sorted, so one pass finds each written entry among the stored ones. */
+    written += length;
+    for (; *written && (stored = strchr(stored, ' ')); stored++) {
+        length = 1 + strcspn(written + 1, " ");
+        written += strncmp(stored, written, length) == 0 ? length : 0;
+    }
+    return !*written;
 }

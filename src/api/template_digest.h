@@ -7,5 +7,10 @@
 #include "base/arena.h"
 
 /* Equal for a template as written and for the same one as the server stores it, with defaults.
- * It is short, so that it says next to nothing about the content. */
+ * It is one hash for the spec and one for each label and annotation, all too short to say much
+ * about the content. */
 NEVER_NULL char *template_digest(struct arena *arena, const json_t *template);
+
+/* Whether applying the written template would leave the stored one as it is. Labels and annotations
+ * that others have added, as `kubectl rollout restart` does, survive an apply. */
+bool template_digest_covers(const char *stored, const char *written);

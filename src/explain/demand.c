@@ -47,8 +47,11 @@ static struct step *add_templated(const struct planner *planner, const char *res
     if (body && resource_is(resource, PODS)) {
         probe_body_add_claims(body, json_at(arena, subject->json, "spec.volumeClaimTemplates"));
     }
-    return add_step(planner,
-                    (struct step_input){&object, .path = path, .body = body, .patient = true});
+    struct step_input input = {&object, .path = path, .body = body, .patient = true};
+    if (resource_is(resource, PODS)) {
+        input.injected = planner->demand->workload->injected;
+    }
+    return add_step(planner, input);
 }
 
 /* An ephemeral volume's place among all volumes, of which the store keeps only some. */
@@ -118,7 +121,7 @@ static void add_own(const struct planner *planner)
     const struct object *object = &subject->object;
     if (demand->existing) {
         struct object merged = update_merge(planner->site->arena, object, demand->existing);
-        if (!update_reaches_quota(planner->site, &merged, demand->existing)) {
+        if (!update_needs_checking(planner->site, &merged, demand->existing)) {
             return;
         }
     }

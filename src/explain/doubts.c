@@ -188,6 +188,23 @@ static bool may_exist_already(const struct judgement *judgement)
            *judgement->demand.subject->object.metadata->name;
 }
 
+/* A create is tried only once, so it races the recount that frees what came before it. */
+static void weigh_race(struct judgement *judgement)
+{
+    const struct step *own = judgement->demand.own;
+    if (!own || judgement->demand.workload || !judgement->explanation.obstacles.count ||
+        !resource_is(own->request.usage.resource, SERVICES)) {
+        return;
+    }
+    struct request patient = own->request;
+    patient.patient = true;
+    if (ledger_check(judgement->site->arena, &judgement->before, &patient, NULL)) {
+        doubt(judgement, MAY_ADMIT,
+              "It fits only once the controller has counted what an earlier Service gives "
+              "up. Apply again if it is refused.");
+    }
+}
+
 static void weigh_subject(struct judgement *judgement)
 {
     struct site *site = judgement->site;
@@ -232,11 +249,10 @@ static void note_unverified(struct judgement *judgement, const struct step *step
         judgement->explanation.verdict == VERDICT_REFUSED) {
         return;
     }
-    const char *why =
-        step->probe ? step->probe->message
-        : site->probes && site->rules_changed
-            ? "it would not see the namespace, quota, LimitRange or class in these manifests"
-            : NULL;
+    const char *why = step->probe ? step->probe->message
+                      : site->probes && site->rules_changed
+                          ? "it would not see the Namespace, LimitRange or class in these manifests"
+                          : NULL;
     strings_add_once(site->arena, &judgement->explanation.notes,
                      arena_printf(site->arena,
                                   "There was no server dry run%s%s, so webhooks, policies and the "
@@ -253,6 +269,7 @@ void doubts_weigh(struct judgement *judgement)
         doubt_gap(judgement, MAY_REFUSE, QUOTAS, "What the quotas allow");
     }
     weigh_subject(judgement);
+    weigh_race(judgement);
     LIST_EACH (each, demand->steps) {
         const struct step *step = *each;
         note_unverified(judgement, step);

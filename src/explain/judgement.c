@@ -4,6 +4,10 @@
 #include "base/text.h"
 #include "quota/readable.h"
 
+enum {
+    ROOT_CAUSES_NAMED = 3,
+};
+
 const char *verdict_name(enum verdict verdict)
 {
     static const char *const NAMES[] = {"admitted", "unknown", "refused"};
@@ -59,15 +63,18 @@ static const char *describe_hopeless(struct arena *arena, const struct shortfall
 }
 
 /* Jobs whose pods never fit never finish, and so use up the quota's room for Jobs. */
-static void note_stuck_jobs(struct judgement *judgement)
+static const struct strings *stuck_jobs(struct site *site)
 {
-    struct site *site = judgement->site;
     struct arena *arena = site->arena;
+    if (site->stuck_jobs) {
+        return site->stuck_jobs;
+    }
     struct probes *probes = site->probes;
     site->probes = NULL;
+    site->stuck_jobs = ARENA_NEW(arena, struct strings);
     const struct objects *jobs = site_objects(site, JOBS);
     LIST_EACH (job, *jobs) {
-        if (!job->whole) {
+        if (!job->whole || site->stuck_jobs->count == ROOT_CAUSES_NAMED) {
             continue;
         }
         struct subject subject = {*job, .live = true};
@@ -77,17 +84,19 @@ static void note_stuck_jobs(struct judgement *judgement)
         const struct shortfall *key = demand.pod ? hopeless_key(&outcome, demand.pod) : NULL;
         const OwnerReference *owner = object_controller(job);
         if (key) {
-            add_note(judgement,
-                     arena_printf(
-                         arena,
-                         "The root cause is %s: its pod %s. Its Jobs get no pods, never "
-                         "finish, and keep their places in the quota.",
-                         owner ? resource_label(arena, owner->kind, owner->name)
-                               : resource_label(arena, job->resource->kind, job->metadata->name),
-                         describe_hopeless(arena, key)));
+            strings_add_once(
+                arena, site->stuck_jobs,
+                arena_printf(arena,
+                             "The root cause is %s: its pod %s. Its Jobs get no pods, never "
+                             "finish, and keep their places in the quota.",
+                             owner
+                                 ? resource_label(arena, owner->kind, owner->name)
+                                 : resource_label(arena, job->resource->kind, job->metadata->name),
+                             describe_hopeless(arena, key)));
         }
     }
     site->probes = probes;
+    return site->stuck_jobs;
 }
 
 static void note_refusals(struct judgement *judgement)
@@ -101,7 +110,10 @@ static void note_refusals(struct judgement *judgement)
         jobs_are_full |= text_equal(obstacle->key, "count/" JOBS);
     }
     if (jobs_are_full) {
-        note_stuck_jobs(judgement);
+        const struct strings *causes = stuck_jobs(judgement->site);
+        LIST_EACH (cause, *causes) {
+            add_note(judgement, *cause);
+        }
     }
     if (hopeless && !jobs_are_full) {
         add_note(judgement,
@@ -119,7 +131,11 @@ static void note_refusals(struct judgement *judgement)
             }
         }
     }
-    if (judgement->outcome.deadlock) {
+    if (judgement->outcome.deadlock &&
+        resource_is(demand->subject->object.resource, STATEFUL_SETS)) {
+        add_note(judgement,
+                 "The rollout is deadlocked: one pod is gone, and no new one fits in its place.");
+    } else if (judgement->outcome.deadlock) {
         add_note(judgement,
                  arena_printf(arena,
                               "The rollout is deadlocked: with maxSurge %lld and maxUnavailable "
@@ -148,22 +164,41 @@ static void note_inert_keys(struct judgement *judgement, const struct step *step
     }
 }
 
+/* Whether the server charged the pod more than we can see in it. */
+static bool charged_more(const struct step *pod, const struct message *reported)
+{
+    bool more = false;
+    LIST_EACH (key, reported->keys) {
+        struct quantity ours = amounts_find(&pod->request.usage.amounts, key->key);
+        more |= ours.present && key->requested.value > ours.value;
+    }
+    return more && !step_is_verified(pod);
+}
+
 static void note_waiting(struct judgement *judgement)
 {
     struct site *site = judgement->site;
+    struct explanation *explanation = &judgement->explanation;
     const struct demand *demand = &judgement->demand;
     int64_t when = 0;
-    const char *reported = reported_refusal(site, &demand->subject->object, &when);
+    const struct message *reported = reported_refusal(site, &demand->subject->object, &when);
     if (!reported) {
         return;
     }
     const char *age = when ? arena_printf(site->arena, " %s ago",
                                           duration_format(site->arena, site->cluster->now - when))
                            : "";
-    judgement->explanation.waiting = judgement->explanation.verdict == VERDICT_ADMITTED &&
-                                     !resource_is(demand->subject->object.resource, CRON_JOBS);
-    add_note(judgement, arena_printf(site->arena, "Its controller reported%s: %s", age, reported));
-    if (judgement->explanation.waiting) {
+    add_note(judgement,
+             arena_printf(site->arena, "Its controller reported%s: %s", age, reported->text));
+    if (demand->pod && charged_more(demand->pod, reported)) {
+        explanation->verdict = VERDICT_UNKNOWN;
+        add_note(judgement,
+                 "That is more than its template asks for. Either the template was lowered since, "
+                 "or a webhook adds to each pod, which only a server dry run would show.");
+    }
+    explanation->waiting = explanation->verdict == VERDICT_ADMITTED &&
+                           !resource_is(demand->subject->object.resource, CRON_JOBS);
+    if (explanation->waiting) {
         add_note(judgement,
                  "That no longer holds. Controllers wait longer after each failure, up to "
                  "about 17 minutes.");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "explain/demand.h"
+#include "explain/message.h"
 
 struct judgement {
     struct site *site;
@@ -35,4 +36,5 @@ void fixes_add_raise(const struct site *site, struct explanation *explanation,
                      const struct step *headroom);
 
 /* The latest quota refusal that the workload's controllers reported, or NULL. */
-const char *reported_refusal(struct site *site, const struct object *workload, int64_t *when);
+const struct message *reported_refusal(struct site *site, const struct object *workload,
+                                       int64_t *when);

@@ -54,7 +54,8 @@ static void take_later_event(struct site *site, const struct object *object,
     }
 }
 
-const char *reported_refusal(struct site *site, const struct object *workload, int64_t *when)
+const struct message *reported_refusal(struct site *site, const struct object *workload,
+                                       int64_t *when)
 {
     const struct object *event = NULL;
     struct objects children = site_children(
@@ -69,7 +70,7 @@ const char *reported_refusal(struct site *site, const struct object *workload, i
                                                                   : failure ? failure->message
                                                                             : "");
     *when = event ? event_time(event) : 0;
-    return message ? message->text : NULL;
+    return message;
 }
 
 static struct explanation explain_alone(struct site *site, const struct subject *subject)

@@ -15,7 +15,7 @@ enum {
 };
 
 /* In a pattern, a blank stands for any white space, and % and a letter take something:
- *   n the name    t the type    b the bound    v the value    w any word
+ *   n the name    t the type    b the bound    v the value    w any word    a an age
  *   k a list of keys    m the keys of a must-specify    s scopes
  *   r u h requested, used and hard KEY=VALUE lists    * the rest of the line */
 static const struct {
@@ -24,6 +24,8 @@ static const struct {
 } FORMS[] = {
     {FORM_EXCEEDED, "exceeded quota: %n, requested: %r, used: %u, limited: %h"},
     {FORM_MUST_SPECIFY, "failed quota: %n: must specify %m"},
+    {FORM_CUT_SHORT, "exceeded quota:%*"},
+    {FORM_CUT_SHORT, "failed quota:%*"},
     {FORM_STATUS_UNKNOWN, "status unknown for quota: %n, resources: %k"},
     {FORM_STATUS_UNKNOWN, "status unknown for quota: %n"},
     {FORM_UNCOVERED_KEYS, "insufficient quota to consume: %k"},
@@ -57,6 +59,8 @@ struct reader {
     const char *at;
     struct message message;
 };
+
+static bool match(struct reader *reader, const char *pattern);
 
 static bool is_in_word(char character)
 {
@@ -92,12 +96,13 @@ static bool take_quantity(struct reader *reader, struct quantity *quantity)
     return word && quantity_parse(word, quantity) && !quantity->too_large;
 }
 
-/* Moves past the separator if a word follows it at once. */
+/* Moves past the separator if a word follows it at once. A blank in it stands for any white space.
+ */
 static bool take_separator(struct reader *reader, const char *separator)
 {
-    const char *rest = text_after(reader->at, separator);
-    bool more = rest && is_in_word(*rest);
-    reader->at = more ? rest : reader->at;
+    struct reader ahead = *reader;
+    bool more = match(&ahead, separator) && is_in_word(*ahead.at);
+    reader->at = more ? ahead.at : reader->at;
     return more;
 }
 
@@ -149,10 +154,8 @@ static bool take_unspecified(struct reader *reader)
         do {
             take_word(reader);
         } while (take_separator(reader, ","));
-        const char *end = reader->at;
-        bool more =
-            take_separator(reader, "; ") && take_word(reader) && text_after(reader->at, " for: ");
-        reader->at = end + (more ? strlen("; ") : 0);
+        struct reader ahead = *reader;
+        bool more = match(&ahead, "; %w for: ") && take_separator(reader, "; ");
         if (!more) {
             return true;
         }
@@ -191,6 +194,8 @@ static bool take(struct reader *reader, char what)
         return (message->name = take_word(reader));
     case 't':
         return (message->type = take_word(reader));
+    case 'a':
+        return isdigit((unsigned char)*reader->at) && take_word(reader);
     case 'w':
         return take_word(reader);
     case 'b':
@@ -227,16 +232,40 @@ static bool match(struct reader *reader, const char *pattern)
     return true;
 }
 
-/* Undoes the quoting of JSON, logs and Go's %q, which may have been applied several times. */
-static const char *unescape(struct arena *arena, const char *text)
+/* The length of a colour code, or of the frame that Terraform and mail put before a line. */
+static size_t decoration_length(const char *text, bool line_start)
+{
+    static const char *const GUTTERS[] = {"\u2502", "|", ">"};
+    if (text_after(text, "\033[")) {
+        size_t length = 2 + strspn(text + 2, "0123456789;");
+        return length + (text[length] != '\0');
+    }
+    for (size_t index = 0; line_start && index < COUNT_OF(GUTTERS); index++) {
+        if (text_after(text, GUTTERS[index])) {
+            return strlen(GUTTERS[index]);
+        }
+    }
+    return 0;
+}
+
+/* Drops decoration, and undoes the quoting of JSON, logs and Go's %q, however often it was applied.
+ * A terminal can break a line anywhere, which `join_lines` mends. */
+static const char *clean(struct arena *arena, const char *text, bool join_lines)
 {
     struct buffer plain = {0};
-    while (*text) {
+    for (bool line_start = true; *text;) {
+        size_t skipped = decoration_length(text, line_start);
+        if (skipped) {
+            text += skipped;
+            continue;
+        }
         size_t slashes = strspn(text, "\\");
         text += slashes;
-        if (*text && *text != '\r') {
-            buffer_append(&plain, slashes && *text == 'n' ? "\n" : text, 1);
+        const char *character = slashes && *text == 'n' ? "\n" : text;
+        if (*text && *text != '\r' && !(join_lines && *character == '\n')) {
+            buffer_append(&plain, character, 1);
         }
+        line_start = *character == '\n' || (line_start && *character == ' ');
         text += *text != '\0';
     }
     return buffer_finish(&plain, arena);
@@ -287,13 +316,12 @@ static void add_unrelated(struct arena *arena, const char *text, struct message 
     }
 }
 
-struct messages messages_parse(struct arena *arena, const char *text)
+static struct messages find_messages(struct arena *arena, const char *text)
 {
     struct arena scratch = {0};
     struct messages messages = {0};
     struct map seen = {0};
     struct message context = {.resource = "", .object = ""};
-    text = unescape(arena, text);
     for (const char *at = text; *at;) {
         if (!is_in_word(*at)) {
             at++;
@@ -320,21 +348,45 @@ struct messages messages_parse(struct arena *arena, const char *text)
     return messages;
 }
 
+static bool is_understood(const struct messages *messages)
+{
+    return messages->count && messages->items[0].form != FORM_CUT_SHORT &&
+           messages->items[0].form != FORM_UNRELATED;
+}
+
+struct messages messages_parse(struct arena *arena, const char *text)
+{
+    struct messages messages = find_messages(arena, clean(arena, text, false));
+    if (is_understood(&messages) || !strchr(text, '\n')) {
+        return messages;
+    }
+    struct messages joined = find_messages(arena, clean(arena, text, true));
+    return is_understood(&joined) ? joined : messages;
+}
+
 const char *message_namespace(struct arena *arena, const char *text)
 {
-    static const char *const PATTERNS[] = {"namespace: \"%n\"", "namespace \"%n\"",
-                                           "namespace\": \"%n\"", "namespace\":\"%n\"",
-                                           "namespace %n because"};
-    text = unescape(arena, text);
-    for (const char *at = text; (at = strcasestr(at, "namespace")); at++) {
-        for (size_t index = 0; index < COUNT_OF(PATTERNS); index++) {
-            struct reader reader = {arena, at, {0}};
-            if (match(&reader, PATTERNS[index])) {
-                return reader.message.name;
+    /* As kubectl apply, describe, Helm, JSON logs and `get events -A` name it. */
+    static const char *const PATTERNS[] = {
+        "namespace: \"%n\"",  "namespace \"%n\"",           "namespace\": \"%n\"",
+        "namespace\":\"%n\"", "namespace %n because",       "namespace: %n",
+        "namespace=\"%n\"",   "%n %a Warning FailedCreate",
+    };
+    struct arena scratch = {0};
+    const char *found = NULL;
+    text = clean(arena, text, false);
+    for (const char *at = text; *at && !found; at += is_in_word(*at) ? strspn(at, WORD) : 1) {
+        for (size_t index = 0; index < COUNT_OF(PATTERNS) && !found; index++) {
+            struct reader reader = {&scratch, at, {0}};
+            bool in_place = *PATTERNS[index] != '%' || at == text || at[-1] == '\n';
+            if (in_place && match(&reader, PATTERNS[index])) {
+                found = arena_strdup(arena, reader.message.name);
             }
         }
+        arena_reset(&scratch);
     }
-    return NULL;
+    arena_free(&scratch);
+    return found;
 }
 
 enum refusal_reason message_reason(const struct message *message)

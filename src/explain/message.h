@@ -15,6 +15,7 @@ enum message_form {
     FORM_CONFLICT,
     FORM_TIMEOUT,
     FORM_NEGATIVE,
+    FORM_CUT_SHORT, /* it starts like a refusal by a quota */
     FORM_MINIMUM,
     FORM_MAXIMUM,
     FORM_RATIO,

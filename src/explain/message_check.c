@@ -341,6 +341,10 @@ static const struct {
                        "The object would have been charged less than nothing, which a negative "
                        "value in it causes",
                        "It holds for as long as the object has that value.", VERDICT_REFUSED},
+    [FORM_CUT_SHORT] =
+        {NULL, "A quota refused the create, but the message is cut short",
+         "Paste all of it, or run `kubectl quota explain` to see what is blocked now.",
+         VERDICT_UNKNOWN},
     [FORM_PRIORITY_GIVEN] = {NULL,
                              "This is not about quota: the pod set spec.priority, which only its "
                              "priority class may decide",
@@ -372,6 +376,12 @@ struct explanation explain_message(const struct inquiry *inquiry, const char *na
         CHECKS[message->form].check(&check);
     }
     explanation->summary = arena_printf(arena, "%s. %s", check.meaning, check.present);
+    /* Most messages do not say where they came from, and quotas often share a name. */
+    if (CHECKS[message->form].check && message_is_about_quota(message) &&
+        explanation->verdict != VERDICT_UNKNOWN) {
+        LIST_PUSH(arena, explanation->notes,
+                  arena_printf(arena, "Checked against namespace %s.", namespace));
+    }
     if (explanation->verdict != VERDICT_ADMITTED && !explanation->refusals.count) {
         bool names_quota = message->form <= FORM_CONFLICT;
         LIST_PUSH(arena, explanation->refusals,

@@ -1,4 +1,5 @@
 /* Which nodes get a DaemonSet's pod. */
+#include "api/json_mapping.h"
 #include "api/selector.h"
 #include "base/text.h"
 #include "explain/workload.h"
@@ -74,4 +75,19 @@ int64_t nodes_running(const struct objects *nodes, const PodSpec *spec)
         count += runs;
     }
     return count;
+}
+
+bool nodes_chosen_alike(const PodSpec *left, const PodSpec *right)
+{
+    static const char *const MEMBERS[] = {"nodeSelector", "affinity", "tolerations", "nodeName"};
+    json_t *specs[] = {message_to_json(&left->base), message_to_json(&right->base)};
+    bool alike = left->host_network == right->host_network;
+    for (size_t index = 0; index < COUNT_OF(MEMBERS); index++) {
+        const json_t *one = json_object_get(specs[0], MEMBERS[index]);
+        const json_t *other = json_object_get(specs[1], MEMBERS[index]);
+        alike &= one == other || json_equal(one, other);
+    }
+    json_decref(specs[0]);
+    json_decref(specs[1]);
+    return alike;
 }

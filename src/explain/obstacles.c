@@ -68,7 +68,7 @@ static const char *describe_holders(struct site *site, const struct ledger_entry
     }
     struct quantity pending = quantity_subtract(entry->charged, entry->freed);
     if (pending.value > 0) {
-        return arena_printf(arena, "%s%s%s in what would be created first", held,
+        return arena_printf(arena, "%s%swhat would be created before it: %s", held,
                             *held ? ", and " : "", readable(arena, entry->key, pending));
     }
     return text_or(held, NULL);

@@ -79,9 +79,11 @@ void fixes_add_raise(const struct site *site, struct explanation *explanation,
                         : ""));
         }
         if (raises.count) {
-            LIST_PUSH(
-                arena, parts,
-                arena_printf(arena, "%s in quota %s", words_join(arena, &raises), quota->name));
+            LIST_PUSH(arena, parts,
+                      arena_printf(arena, "%s in %squota %s", words_join(arena, &raises),
+                                   quota->proposed ? "the manifest of " : "", quota->name));
+        }
+        if (raises.count && !quota->proposed) {
             LIST_PUSH(arena, fix.commands,
                       command_set_limits(arena, site->cluster, site->namespace, quota->name,
                                          json_incref(limits)));

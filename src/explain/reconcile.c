@@ -25,22 +25,6 @@ static void note_extra(struct site *site, struct step *step, const char *key,
     }
 }
 
-static void note_injected(struct site *site, struct step *step, const Pod *admitted)
-{
-    const struct rules *rules = &site->cluster->rules;
-    struct pod_containers written = pod_containers(site->arena, step->request.pod, rules);
-    struct pod_containers stored = pod_containers(site->arena, admitted, rules);
-    LIST_EACH (each, stored) {
-        bool known = false;
-        LIST_EACH (other, written) {
-            known |= text_equal(each->container->name, other->container->name);
-        }
-        if (!known) {
-            LIST_PUSH(site->arena, step->injected, each->container->name);
-        }
-    }
-}
-
 static void accept_admitted(struct site *site, struct step *step)
 {
     struct arena *arena = site->arena;
@@ -51,7 +35,11 @@ static void accept_admitted(struct site *site, struct step *step)
         note_extra(site, step, amount->name, amount->quantity);
     }
     if (step->request.pod) {
-        note_injected(site, step, admitted->pod);
+        struct pod_containers added =
+            pod_containers_beyond(arena, admitted->pod, step->request.pod, &site->cluster->rules);
+        LIST_EACH (each, added) {
+            LIST_PUSH(arena, step->injected, each->container->name);
+        }
         step->request.pod = admitted->pod;
     }
     if (step->injected.count) {

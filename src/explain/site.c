@@ -132,7 +132,8 @@ void site_adopt_quota(struct site *site, const char *name)
     struct arena *arena = site->arena;
     const struct object *object =
         store_get(&site->cluster->store, arena, QUOTAS, site->namespace, name);
-    struct ledger_quota quota = {.name = name, .scopes = scopes_read(arena, object->quota->spec)};
+    struct ledger_quota quota = {
+        .name = name, .scopes = scopes_read(arena, object->quota->spec), .proposed = true};
     struct audit audit = {.cluster = site->cluster};
     audit_store(&audit, &(struct selection){site->namespace, .names = {&name, 1, 1}});
     LIST_EACH (row, audit.quotas.items[0]->rows) {

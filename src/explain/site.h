@@ -25,12 +25,14 @@ struct site {
     } bookings;
     struct strings uncounted; /* why a quota in the bundle could not be counted */
 
-    struct map lists;    /* of objects, by resource */
-    struct map children; /* by resource, and then by their controller's kind and name */
-    struct map bundled;  /* "resource/name" of the bundle's objects so far */
-    struct map *events;  /* NULL until they are needed */
-    struct map holders;  /* in words, by quota and key */
-    bool rules_changed;  /* by the bundle, so that the server's dry run would mislead */
+    struct map lists;           /* of objects, by resource */
+    struct map children;        /* by resource, and then by their controller's kind and name */
+    struct map bundled;         /* "resource/name" of the bundle's objects so far */
+    struct map least_replicas;  /* int64_t, from the bundle's autoscalers, by "Kind/name" */
+    struct strings *stuck_jobs; /* in words; NULL until they are needed */
+    struct map *events;         /* NULL until they are needed */
+    struct map holders;         /* in words, by quota and key */
+    bool rules_changed;         /* by the bundle, so that the server's dry run would mislead */
 };
 
 struct site site_open(const struct inquiry *inquiry, const char *namespace);

@@ -117,6 +117,37 @@ static void attach_probe(struct site *site, struct step *step, struct step_input
                     input.old ? input.old->metadata->name : NULL, input.body);
 }
 
+static void inject(const struct site *site, struct step *step, struct object *pod,
+                   const struct pod_containers *injected)
+{
+    struct arena *arena = site->arena;
+    struct pod_containers written = injected->count
+                                        ? pod_containers(arena, pod->pod, &site->cluster->rules)
+                                        : (struct pod_containers){0};
+    LIST_EACH (each, *injected) {
+        bool known = false;
+        LIST_EACH (other, written) {
+            known |= text_equal(each->container->name, other->container->name);
+        }
+        if (known) {
+            continue;
+        }
+        if (each->role == CONTAINER_APP) {
+            FIELD_APPEND(arena, pod->pod->spec, containers, message_clone(arena, each->container));
+        } else {
+            FIELD_APPEND(arena, pod->pod->spec, init_containers,
+                         message_clone(arena, each->container));
+        }
+        LIST_PUSH(arena, step->injected, each->container->name);
+        LIST_PUSH(
+            arena, step->notes,
+            arena_printf(arena,
+                         "Its pods have a container \"%s\" that its template lacks, likely from a "
+                         "webhook, and that is charged here.",
+                         each->container->name));
+    }
+}
+
 struct step *step_prepare(struct site *site, struct step_input input,
                           const struct variation *variation)
 {
@@ -129,6 +160,10 @@ struct step *step_prepare(struct site *site, struct step_input input,
     step->path = input.path;
     if (variation) {
         vary(site, step, object, variation);
+    }
+    attach_probe(site, step, input);
+    if (!step->probe || step->probe->outcome == PROBE_NO_ANSWER) {
+        inject(site, step, object, &input.injected);
     }
     step->admission = admission_begin(arena, site->cluster, object);
     if (variation && variation->other_limit_range) {
@@ -146,7 +181,6 @@ struct step *step_prepare(struct site *site, struct step_input input,
     step->request.usage = site_usage(site, object);
     step->request.pod = resource_is(object->resource, PODS) ? object->pod : NULL;
     step->request.patient = input.patient;
-    attach_probe(site, step, input);
     if (step->probe && variation) {
         amounts_add_all(arena, &step->request.usage.amounts, &step->probe->extra);
     } else if (step->probe) {

@@ -25,7 +25,7 @@ struct step {
     struct admission
         admission; /* with the object as quota sees it, and the refusals before quota */
     struct request request;
-    struct strings injected; /* containers that only the server's dry run knew of */
+    struct strings injected; /* names of containers that the server adds */
     struct strings notes;
     struct fix changes; /* the edits by which a variation differs */
 
@@ -40,6 +40,7 @@ struct step_input {
     const char *probe_name;
     json_t *body; /* for a dry run, or NULL; it is taken over */
     bool patient;
+    struct pod_containers injected; /* as seen in a workload's pods; a dry run knows better */
 };
 
 /* `variation` is NULL for the object as it is written. */
@@ -56,9 +57,9 @@ NEVER_NULL const char *step_unit(const struct step *step);
 struct object update_merge(struct arena *arena, const struct object *manifest,
                            const struct object *old);
 
-/* Whether quota looks at such an update at all. */
-bool update_reaches_quota(const struct site *site, const struct object *merged,
-                          const struct object *old);
+/* Whether the update can change a charge, and so is for quota or validation to judge. */
+bool update_needs_checking(const struct site *site, const struct object *merged,
+                           const struct object *old);
 
 /* Adds what the server has against the update apart from quota. */
 void update_validate(struct admission *admission, const struct object *old);

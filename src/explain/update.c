@@ -80,6 +80,8 @@ struct object update_merge(struct arena *arena, const struct object *manifest,
         merge_service(merged.service->spec, written.service->spec);
     } else if (resource_is(old->resource, CLAIMS)) {
         merge_claim(arena, merged.claim->spec, written.claim->spec);
+    } else if (resource_is(old->resource, STATEFUL_SETS)) {
+        return written;
     }
     return merged;
 }
@@ -96,25 +98,49 @@ static bool same_resources(struct arena *arena, const Resources *left, const Res
     return true;
 }
 
-bool update_reaches_quota(const struct site *site, const struct object *merged,
-                          const struct object *old)
+static bool same_claim_templates(struct arena *arena, const WorkloadSpec *left,
+                                 const WorkloadSpec *right)
+{
+    bool same = left->n_volume_claim_templates == right->n_volume_claim_templates;
+    for (size_t index = 0; same && index < left->n_volume_claim_templates; index++) {
+        const ClaimSpec *one = left->volume_claim_templates[index]->spec;
+        const ClaimSpec *other = right->volume_claim_templates[index]->spec;
+        same = same_resources(arena, one->resources, other->resources) &&
+               text_equal(one->storage_class_name, other->storage_class_name);
+    }
+    return same;
+}
+
+static bool is_resized(struct arena *arena, const Pod *pod, const Pod *old,
+                       const struct rules *rules)
+{
+    struct pod_containers before = pod_containers(arena, old, rules);
+    struct pod_containers after = pod_containers(arena, pod, rules);
+    bool resized = false;
+    for (size_t index = 0; index < before.count; index++) {
+        resized |= !same_resources(arena, before.items[index].container->resources,
+                                   after.items[index].container->resources);
+    }
+    return resized;
+}
+
+bool update_needs_checking(const struct site *site, const struct object *merged,
+                           const struct object *old)
 {
     const struct rules *rules = &site->cluster->rules;
-    if (!old->whole || !resource_is(old->resource, PODS)) {
-        return old->whole &&
-               (resource_is(old->resource, SERVICES) || resource_is(old->resource, CLAIMS));
+    if (!old->whole) {
+        return false;
     }
-    struct pod_containers before = pod_containers(site->arena, old->pod, rules);
-    struct pod_containers after = pod_containers(site->arena, merged->pod, rules);
-    for (size_t index = 0; index < before.count; index++) {
-        if (!same_resources(site->arena, before.items[index].container->resources,
-                            after.items[index].container->resources)) {
-            return true;
-        }
+    if (resource_is(old->resource, STATEFUL_SETS)) {
+        return !same_claim_templates(site->arena, merged->workload->spec, old->workload->spec);
     }
-    return rules_have(rules, RULE_DEADLINE_UPDATES) &&
-           merged->pod->spec->has_active_deadline_seconds &&
-           !old->pod->spec->has_active_deadline_seconds;
+    if (!resource_is(old->resource, PODS)) {
+        return resource_is(old->resource, SERVICES) || resource_is(old->resource, CLAIMS);
+    }
+    return is_resized(site->arena, merged->pod, old->pod, rules) ||
+           (rules_have(rules, RULE_DEADLINE_UPDATES) &&
+            merged->pod->spec->has_active_deadline_seconds &&
+            !old->pod->spec->has_active_deadline_seconds);
 }
 
 static void validate_claim(struct admission *admission, const Claim *old)
@@ -139,9 +165,31 @@ static void validate_claim(struct admission *admission, const Claim *old)
 
 void update_validate(struct admission *admission, const struct object *old)
 {
+    struct arena *arena = admission->evaluation.arena;
+    const char *name = old->metadata->name;
     if (resource_is(old->resource, CLAIMS)) {
         validate_claim(admission, old->claim);
+    } else if (resource_is(old->resource, STATEFUL_SETS)) {
+        admission_refuse(
+            admission,
+            arena_printf(
+                arena,
+                "StatefulSet.apps \"%s\" is invalid: spec: Forbidden: updates to statefulset spec "
+                "for "
+                "fields other than 'replicas', 'ordinals', 'template', 'updateStrategy', "
+                "'revisionHistoryLimit', "
+                "'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden",
+                name));
     } else if (resource_is(old->resource, PODS)) {
+        if (!rules_have(admission->evaluation.rules, RULE_RESIZE) &&
+            is_resized(arena, admission->object->pod, old->pod, admission->evaluation.rules)) {
+            admission_refuse(
+                admission,
+                arena_printf(arena,
+                             "Pod \"%s\" is invalid: spec: Forbidden: pod updates may not change "
+                             "fields other than `spec.containers[*].image`",
+                             name));
+        }
         admission_default_requests(admission);
     }
 }

@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
+#include "api/template_digest.h"
 #include "base/text.h"
-#include "quota/pod.h"
+#include "explain/helm.h"
 
 /* A workload as it will be, beside the one in the cluster. */
 struct reading {
@@ -45,19 +46,45 @@ static struct objects live_pods(const struct reading *reading, const struct obje
     return live;
 }
 
+/* The newest of the pods that were made from the owner's template shows what webhooks add. */
+static void note_injected(const struct reading *reading, const struct object *owner,
+                          const struct objects *pods)
+{
+    const struct object *newest = NULL;
+    LIST_EACH (pod, *pods) {
+        newest = !newest || object_created(pod) > object_created(newest) ? pod : newest;
+    }
+    if (newest) {
+        reading->workload->injected =
+            pod_containers_beyond(reading->site->arena, newest->pod,
+                                  owner->workload->spec->template_, &reading->site->cluster->rules);
+    }
+}
+
 static void keep_pod(const struct reading *reading, const struct object *pod, bool current)
 {
     struct workload *workload = reading->workload;
     LIST_PUSH(reading->site->arena, *(current ? &workload->current : &workload->old), *pod);
 }
 
-/* A manifest without `replicas` leaves the number to whoever set it, such as an autoscaler. */
+/* What a manifest leaves out stays as it is, such as the number that an autoscaler has set. */
+#define MERGED(reading, member)                                                                    \
+    ((reading)->spec->member || !(reading)->existing ? (reading)->spec                             \
+                                                     : (reading)->existing->workload->spec)
+
 static int64_t replicas_of(const struct reading *reading)
 {
-    const WorkloadSpec *spec = reading->spec->has_replicas || !reading->existing
-                                   ? reading->spec
-                                   : reading->existing->workload->spec;
-    return spec->has_replicas ? spec->replicas : 1;
+    const struct object *object = reading->workload->object;
+    const WorkloadSpec *spec = MERGED(reading, has_replicas);
+    const int64_t *least = map_get(&reading->site->least_replicas,
+                                   arena_printf(reading->site->arena, "%s/%s",
+                                                object->resource->kind, object->metadata->name));
+    int64_t replicas = spec->has_replicas ? spec->replicas : 1;
+    if (least && replicas && *least > replicas) {
+        reading->workload->remark = "Its autoscaler's minReplicas decides the number of pods.";
+        return *least;
+    }
+    return replicas;
 }
 
 static int64_t scaled(const IntOrString *value, const char *fallback, int64_t total, bool round_up)
@@ -79,28 +106,18 @@ static void read_pace(struct workload *workload, const Strategy *strategy, const
     }
 }
 
-static const char *restarted_at(const struct object *workload)
-{
-    return pairs_get(FIELD(workload->workload->spec->template_->metadata, annotations),
-                     ANNOTATION_RESTARTED);
-}
-
 static long revision_of(const struct object *set)
 {
     return strtol(text_or(object_annotation(set, ANNOTATION_REVISION), "0"), NULL, 10);
 }
 
-/* The ReplicaSet with the Deployment's template, or NULL. Applying a manifest leaves the mark of
- * `kubectl rollout restart` as it is. */
+/* The ReplicaSet with the Deployment's template, or NULL. */
 static const struct object *current_set(const struct reading *reading, const struct objects *sets)
 {
-    const char *restarted =
-        text_or(restarted_at(reading->workload->object), restarted_at(reading->existing));
+    const WorkloadSpec *spec = reading->changed ? reading->spec : reading->existing->workload->spec;
     const struct object *current = NULL;
     LIST_EACH (set, *sets) {
-        if (set->whole &&
-            text_equal(set->workload->spec->template_digest, reading->spec->template_digest) &&
-            text_equal(restarted_at(set), restarted) &&
+        if (set->whole && text_equal(set->workload->spec->template_digest, spec->template_digest) &&
             (!current || revision_of(set) > revision_of(current))) {
             current = set;
         }
@@ -111,7 +128,7 @@ static const struct object *current_set(const struct reading *reading, const str
 static void read_deployment(const struct reading *reading)
 {
     struct workload *workload = reading->workload;
-    const Strategy *strategy = reading->spec->strategy;
+    const Strategy *strategy = MERGED(reading, strategy)->strategy;
     workload->wanted = replicas_of(reading);
     workload->revisions = REPLICA_SETS;
     workload->replaces_pods = !reading->spec->paused;
@@ -129,8 +146,13 @@ static void read_deployment(const struct reading *reading)
     struct objects sets = site_children(reading->site, REPLICA_SETS, reading->existing);
     const struct object *current = current_set(reading, &sets);
     workload->needs_revision &= !current;
+    long newest = -1;
     LIST_EACH (set, sets) {
         struct objects pods = set->whole ? live_pods(reading, set) : (struct objects){0};
+        if (pods.count && revision_of(set) > newest) {
+            newest = revision_of(set);
+            note_injected(reading, set, &pods);
+        }
         LIST_EACH (pod, pods) {
             keep_pod(reading, pod, set == current || !workload->replaces_pods);
         }
@@ -146,7 +168,7 @@ static void read_replica_set(const struct reading *reading)
 static void read_revisioned(const struct reading *reading)
 {
     struct workload *workload = reading->workload;
-    const Strategy *strategy = reading->spec->update_strategy;
+    const Strategy *strategy = MERGED(reading, update_strategy)->update_strategy;
     workload->revisions = CONTROLLER_REVISIONS;
     workload->needs_revision = reading->changed;
     workload->replaces_pods = !strategy || !text_equal(strategy->type, "OnDelete");
@@ -156,7 +178,7 @@ static void read_revisioned(const struct reading *reading)
 static void read_stateful_set(const struct reading *reading)
 {
     struct workload *workload = reading->workload;
-    const Strategy *strategy = reading->spec->update_strategy;
+    const Strategy *strategy = MERGED(reading, update_strategy)->update_strategy;
     int64_t first = reading->spec->ordinals ? reading->spec->ordinals->start : 0;
     int64_t partition =
         strategy && strategy->rolling_update ? strategy->rolling_update->partition : 0;
@@ -189,7 +211,9 @@ static void read_daemon_set(const struct reading *reading)
             nodes_running(site_objects(reading->site, NODES), workload->template->spec);
     } else {
         workload->wanted = existing ? scheduled : 1;
-        workload->blind_to = reading->changed ? NODES : NULL;
+        bool same_nodes = existing && nodes_chosen_alike(workload->template->spec,
+                                                         existing->workload->spec->template_->spec);
+        workload->blind_to = same_nodes ? NULL : NODES;
     }
     read_revisioned(reading);
     if (workload->surge) {
@@ -230,8 +254,14 @@ static int64_t job_pods_at_once(const WorkloadSpec *spec, int64_t succeeded)
 
 static void read_job(const struct reading *reading)
 {
-    const struct object *existing = reading->existing;
+    /* A Job's template cannot change, so this is a new run, as that of a Helm hook always is. */
+    bool rerun = reading->changed || helm_hook(reading->workload->object) != HOOK_NONE;
+    const struct object *existing = rerun ? NULL : reading->existing;
     reading->workload->current = live_pods(reading, existing);
+    if (rerun && reading->existing) {
+        reading->workload->remark =
+            "It is taken as a new run, for which the Job of that name is deleted first.";
+    }
     if (existing && job_has_ended(existing)) {
         reading->workload->remark = "It has finished, so it creates no more pods.";
         return;
@@ -291,13 +321,18 @@ struct workload workload_read(struct site *site, const struct object *object,
     const WorkloadSpec *spec = object->workload->spec;
     struct workload workload = {object, spec->template_, .template_path = "spec.template."};
     existing = existing && existing->whole ? existing : NULL;
-    struct reading reading = {
-        site, &workload, spec, existing,
-        !existing || !text_equal(spec->template_digest, existing->workload->spec->template_digest)};
+    struct reading reading = {site, &workload, spec, existing,
+                              !existing ||
+                                  !template_digest_covers(existing->workload->spec->template_digest,
+                                                          spec->template_digest)};
     for (size_t index = 0; index < COUNT_OF(READERS); index++) {
         if (resource_is(object->resource, READERS[index].resource)) {
             READERS[index].read(&reading);
         }
+    }
+    if (existing && !resource_is(object->resource, DEPLOYMENTS)) {
+        note_injected(&reading, existing,
+                      reading.changed && workload.old.count ? &workload.old : &workload.current);
     }
     if (workload.wanted < 0 || (existing && existing->metadata->deletion_timestamp)) {
         workload.wanted = 0;

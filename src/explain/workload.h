@@ -2,6 +2,7 @@
 #pragma once
 
 #include "explain/site.h"
+#include "quota/pod.h"
 
 #define MOST_REPLICAS 1000000
 
@@ -13,6 +14,7 @@ struct workload {
     struct objects current; /* live pods that can stay */
     struct objects old;     /* live pods that a rollout replaces */
     int64_t surge, unavailable;
+    struct pod_containers injected; /* that its pods have and their template has not */
 
     const char *revisions; /* the resource that holds its revisions or runs, or NULL */
     bool needs_revision;
@@ -30,3 +32,6 @@ struct workload workload_read(struct site *site, const struct object *object,
 
 /* How many nodes would run a DaemonSet's pod. */
 int64_t nodes_running(const struct objects *nodes, const PodSpec *spec);
+
+/* Whether both would run on the same nodes, whichever there are. */
+bool nodes_chosen_alike(const PodSpec *left, const PodSpec *right);

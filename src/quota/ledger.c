@@ -51,8 +51,11 @@ static struct quantity used_from(struct quantity start, const struct ledger_entr
     if (start.present && entry->charged.value) {
         start = quantity_add(start, entry->charged);
     }
-    if (start.present && entry->freed.value && request->patient) {
-        start = quantity_subtract(start, entry->freed);
+    struct quantity freed = request->patient || entry->freed.value < entry->charged_patiently.value
+                                ? entry->freed
+                                : entry->charged_patiently;
+    if (start.present && freed.value) {
+        start = quantity_subtract(start, freed);
     }
     return start.value < 0 ? quantity_whole(0) : start;
 }
@@ -258,6 +261,23 @@ enum booking {
     BOOK_ROOM,
 };
 
+static void charge_entry(const struct ledger *ledger, const struct ledger_quota *quota,
+                         struct ledger_entry *entry, const struct request *request,
+                         struct quantity charge)
+{
+    entry->charged = quantity_add(entry->charged, charge);
+    if (request->patient) {
+        entry->charged_patiently = quantity_add(entry->charged_patiently, charge);
+    }
+    /* A Service that gives up ports is refunded by the next recount. */
+    if (request->old && resource_is(request->usage.resource, SERVICES) &&
+        serves(ledger, entry, request->old) && !quota->scopes.count) {
+        struct quantity less = quantity_subtract(amounts_find(&request->old->amounts, entry->key),
+                                                 amounts_find(&request->usage.amounts, entry->key));
+        entry->freed = less.value > 0 ? quantity_add(entry->freed, less) : entry->freed;
+    }
+}
+
 static void book(struct ledger *ledger, const struct request *request, enum booking booking)
 {
     LIST_EACH (quota, ledger->quotas) {
@@ -267,7 +287,7 @@ static void book(struct ledger *ledger, const struct request *request, enum book
         LIST_EACH (entry, quota->entries) {
             struct shortfall key = measure(ledger, quota, entry, request);
             if (booking == BOOK_CHARGE) {
-                entry->charged = quantity_add(entry->charged, key.requested);
+                charge_entry(ledger, quota, entry, request, key.requested);
             } else if (booking == BOOK_RELEASE) {
                 entry->freed = quantity_add(entry->freed, key.requested);
             } else if (is_short(&key)) {
@@ -291,6 +311,32 @@ void ledger_release(struct ledger *ledger, const struct usage *usage)
 void ledger_make_room(struct ledger *ledger, const struct request *request)
 {
     book(ledger, request, BOOK_ROOM);
+}
+
+void ledger_rewind(struct ledger *ledger, const struct ledger *earlier)
+{
+    for (size_t index = 0; index < earlier->quotas.count; index++) {
+        const struct ledger_entry *before = earlier->quotas.items[index].entries.items;
+        LIST_EACH (entry, ledger->quotas.items[index].entries) {
+            entry->charged = before->charged;
+            entry->charged_patiently = before->charged_patiently;
+            entry->freed = before++->freed;
+        }
+    }
+}
+
+bool ledger_has_more_room(const struct ledger *ledger, const struct ledger *earlier)
+{
+    bool more = false;
+    for (size_t index = 0; index < earlier->quotas.count; index++) {
+        const struct ledger_entry *before = earlier->quotas.items[index].entries.items;
+        LIST_EACH (entry, ledger->quotas.items[index].entries) {
+            more |= quantity_subtract(entry->charged, entry->freed).value <
+                    quantity_subtract(before->charged, before->freed).value;
+            before++;
+        }
+    }
+    return more;
 }
 
 struct ledger_quota *ledger_find_quota(const struct ledger *ledger, const char *name)

@@ -12,13 +12,16 @@ struct ledger_entry {
     struct quantity hard;
     struct quantity stored, actual; /* at the start; either may be absent */
     struct quantity charged;        /* since the start */
-    struct quantity freed;          /* by pods that will leave, which only controllers wait for */
+    /* What will be given back, which only those who try again get to use; and the part of `charged`
+     * that is theirs, and so may come after it. */
+    struct quantity freed, charged_patiently;
     bool raised;
 };
 
 struct ledger_quota {
     const char *name;
     struct scopes scopes;
+    bool proposed; /* in a manifest */
     struct {
         LIST_OF(struct ledger_entry);
     } entries; /* sorted by key */
@@ -46,6 +49,12 @@ void ledger_charge(struct ledger *ledger, const struct request *request);
 
 /* Gives back the charge of an object that goes away. */
 void ledger_release(struct ledger *ledger, const struct usage *usage);
+
+/* Forgets what was charged and freed since `earlier` was cloned from it. Raised limits stay. */
+void ledger_rewind(struct ledger *ledger, const struct ledger *earlier);
+
+/* Whether any key has more room than in the ledger that this one was cloned from. */
+bool ledger_has_more_room(const struct ledger *ledger, const struct ledger *earlier);
 
 /* Raises each limit that the request exceeds by just enough. */
 void ledger_make_room(struct ledger *ledger, const struct request *request);

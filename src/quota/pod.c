@@ -45,6 +45,24 @@ struct pod_containers pod_containers(struct arena *arena, const Pod *pod, const 
     return all;
 }
 
+struct pod_containers pod_containers_beyond(struct arena *arena, const Pod *pod, const Pod *other,
+                                            const struct rules *rules)
+{
+    struct map known = {0};
+    struct pod_containers beyond = {0};
+    struct pod_containers others = pod_containers(arena, other, rules);
+    struct pod_containers all = pod_containers(arena, pod, rules);
+    LIST_EACH (each, others) {
+        map_put(arena, &known, each->container->name, each);
+    }
+    LIST_EACH (each, all) {
+        if (!map_get(&known, each->container->name)) {
+            LIST_PUSH(arena, beyond, *each);
+        }
+    }
+    return beyond;
+}
+
 const char *pod_container_path(struct arena *arena, const struct pod_container *each)
 {
     return arena_printf(arena, "spec.%s[%zu]",

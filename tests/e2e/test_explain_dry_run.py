@@ -102,3 +102,14 @@ def test_a_refusal_that_has_nothing_to_do_with_quota(cluster):
     namespace.await_event("FailedCreate", "PodSecurity")
     prose = namespace.plugin("explain", "deploy/nosy", expect=1).prose
     assert "PodSecurity" in prose and "not" in prose and "quota" in prose
+
+
+@pytest.mark.parametrize("request_each, pods, verdict",
+                         [("200m", 3, "refused"), ("1700m", 0, "unknown")])
+def test_a_viewer_learns_of_the_sidecar_from_pods_or_events(meshed, request_each, pods, verdict):
+    meshed.grant("viewer", "view")
+    meshed.create(objects.deployment("web", 1 + pods, {"cpu": request_each}))
+    meshed.await_pods(pods)
+    meshed.await_event("FailedCreate", "exceeded quota")
+    [blocked] = explain(meshed, "--context", "viewer", expect=1 if pods else 3)
+    assert blocked["verdict"] == verdict
