@@ -19,9 +19,10 @@ struct session {
     struct printer printer;
     struct error error; /* printed if the command gives EXIT_CANNOT_RUN */
     struct source source;
-    int64_t started_ms, progress_ms;
-    bool progress_shown;
-    _Atomic bool warned;
+    int64_t started_ms;
+    /* A fleet's threads share these. */
+    _Atomic int64_t progress_ms;
+    _Atomic bool progress_shown, prompting, warned;
 };
 
 struct command {

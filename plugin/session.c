@@ -36,12 +36,18 @@ static void on_tick(void *context)
 {
     struct session *session = context;
     int64_t now = steady_milliseconds();
-    if (now - session->started_ms >= PROGRESS_AFTER_MS &&
-        now - session->progress_ms >= PROGRESS_EVERY_MS) {
-        fprintf(stderr, "\rReading: %zu objects in %lld s\033[K", session->source.objects_read,
-                (long long)(now - session->started_ms) / 1000);
-        session->progress_ms = now;
-        session->progress_shown = true;
+    if (session->prompting || now - session->started_ms < PROGRESS_AFTER_MS ||
+        now - session->progress_ms < PROGRESS_EVERY_MS) {
+        return;
+    }
+    session->progress_ms = now;
+    session->progress_shown = true;
+    long long seconds = (now - session->started_ms) / 1000;
+    size_t objects = session->source.objects_read; /* 0 for a fleet, whose sources are elsewhere */
+    if (objects) {
+        fprintf(stderr, "\rReading: %zu objects in %lld s\033[K", objects, seconds);
+    } else {
+        fprintf(stderr, "\rReading: %lld s\033[K", seconds);
     }
 }
 
@@ -62,9 +68,10 @@ static void on_warning(void *context, const char *text)
     session_remark(session, "Warning: %s", text);
 }
 
-static void on_prompt(void *session, bool starting)
+static void on_prompt(void *context, bool starting)
 {
-    (void)starting;
+    struct session *session = context;
+    session->prompting = starting;
     session_end_progress(session);
 }
 
@@ -97,12 +104,11 @@ bool session_connect(struct session *session, const char *context, struct source
     if (*end) {
         return error_set(error, "-v takes a number, such as -v 1, not \"%s\"", options->verbosity);
     }
-    bool watched = source == &session->source && is_watched();
     struct http_options http = {.verbosity = (int)verbosity,
                                 .context = session,
                                 .on_log = on_log,
                                 .on_warning = on_warning,
-                                .on_tick = watched ? on_tick : NULL,
+                                .on_tick = is_watched() && !flags.silent ? on_tick : NULL,
                                 .on_prompt = on_prompt};
     source->cluster.kubectl_flags = kubectl_flags(&source->arena, &flags);
     if (!source_open_live(source, &flags, &http, error)) {

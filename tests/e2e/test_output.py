@@ -3,13 +3,14 @@
 import json
 import os
 import pty
+import re
 import subprocess
 
 import pytest
 import yaml
 
 from support import objects
-from support.plugin import ROOT, clean_environment, plugin_path, run_plugin
+from support.plugin import ROOT, clean_environment, plugin_path, run, run_plugin
 
 EXAMPLE = ["--from", ROOT / "docs/example/cluster.json"]
 
@@ -19,9 +20,9 @@ def rows(*arguments):
             run_plugin(*EXAMPLE, "--no-headers", *arguments).stdout.splitlines()]
 
 
-def on_terminal(*arguments, **environment):
+def on_terminal(*command, **environment):
     reading, writing = pty.openpty()
-    subprocess.run([plugin_path(), *arguments], stdout=writing, stderr=writing,
+    subprocess.run(command, stdout=writing, stderr=writing,
                    env=clean_environment(TERM="xterm", **environment))
     os.close(writing)
     with open(reading, "rb", buffering=0) as screen:
@@ -70,9 +71,15 @@ def test_all_but_commands_fits_80_columns(command):
 
 def test_colour_is_only_for_a_terminal_that_wants_it():
     arguments = [*EXAMPLE, "-n", "mail"]
-    assert "\033[" in on_terminal(*arguments)
-    assert "\033[" not in on_terminal(*arguments, NO_COLOR="1")
+    assert "\033[" in on_terminal(plugin_path(), *arguments)
+    assert "\033[" not in on_terminal(plugin_path(), *arguments, NO_COLOR="1")
     assert "\033[" not in run_plugin(*arguments).stdout
+
+
+def test_slow_work_shows_progress_on_a_terminal_and_clears_it():
+    slowly = ["sh", "-c", '(sleep 2; cat "$1") | "$0" --from - -n mail', plugin_path(), EXAMPLE[1]]
+    assert re.match(r"(\rReading: [^\r]*)+\r\033\[K.*QUOTA", on_terminal(*slowly))
+    assert run(slowly, expect=0).stderr == ""
 
 
 @pytest.mark.parametrize("command", ["audit", "audit -o wide", "audit -o json", "top -o yaml",
