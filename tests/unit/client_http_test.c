@@ -304,7 +304,9 @@ TEST(a_quiet_watch_outlives_the_timeout)
     http_poll(bench.http, 20, -1);
     say(peer, "b");
     close(peer);
-    http_run(bench.http);
+    while (watch->transfer) {
+        http_poll(bench.http, 100, -1);
+    }
     assert_false(watch->failed);
     assert_string_equal(buffer_text(&bench.streamed), "ab");
 }
