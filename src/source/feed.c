@@ -114,13 +114,18 @@ static void on_listed(struct listing *listing)
     } else {
         back_off(feed, denied ? LONGEST_DENIED_PAUSE_MS : LONGEST_PAUSE_MS);
     }
-    if (!gap || denied || !feed->filled) {
+    /* Rows can be unchecked, but without its quotas a namespace would only seem to have none. */
+    bool stale = gap && feed->filled && (!denied || resource_is(feed->resource, QUOTAS));
+    if (stale) {
+        error_write(&feed->problem, "%s",
+                    denied ? gap_describe(&feed->seen_arena, gap, QUOTAS) : gap->detail);
+    } else {
+        feed->problem.message[0] = '\0';
         record_coverage(feed, gap);
     }
-    error_write(&feed->problem, "%s", gap && !denied ? gap->detail : "");
     forget_seen(feed);
     feed->tried = true;
-    feed->refused = gap && gap->kind == GAP_FORBIDDEN;
+    feed->refused = gap && !stale && gap->kind == GAP_FORBIDDEN;
     feed->phase = gap ? FEED_TO_LIST : FEED_TO_WATCH;
 }
 
@@ -144,6 +149,7 @@ static void on_end(struct watch *watch, enum watch_ending ending, const char *pr
     error_write(&feed->problem, "%s", ending == WATCH_CUT_OFF ? problem : "");
     if (ending == WATCH_TIMED_OUT) {
         feed->due = feed->started_at + SHORTEST_WATCH_MS;
+        feed->known_until = larger(feed->known_until, feed->started_at);
     } else if (ending == WATCH_REFUSED) {
         feed->due =
             steady_milliseconds() + larger(SHORTEST_POLL_MS, feed->listing_took * POLL_REST_FACTOR);

@@ -25,7 +25,7 @@ struct feed {
     bool filled;          /* the store has a whole list */
     bool refused;         /* the last list was forbidden */
     bool polling;         /* the server will not let it watch, so it lists again and again */
-    struct error problem; /* why the server is out of reach; empty if it is not */
+    struct error problem; /* why that list is stale; empty if it is not */
     int64_t known_until;  /* the store had every change up to this moment */
     int64_t due;          /* of the next list or watch */
     int64_t started_at, opened_at, listing_took, pause;

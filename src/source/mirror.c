@@ -322,7 +322,7 @@ static void add_feed(struct mirror_status *status, const struct feed *feed)
     bool rereading = feed->filled && !feed->polling && feed->phase <= FEED_LISTING;
     status->lists++;
     status->lists_done += feed->tried && !rereading;
-    if (feed->filled && *feed->problem.message) {
+    if (*feed->problem.message) {
         note_stale(status, feed->known_until, feed->problem.message);
     } else if (feed->filled && feed->polling && status->state == MIRROR_LIVE) {
         status->state = MIRROR_POLLING;
