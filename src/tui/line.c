@@ -134,6 +134,37 @@ static size_t shell_word_length(const char *text)
     return length;
 }
 
+/* Up to and including the next comma or opening bracket that is not in a string. */
+static size_t json_piece_length(const char *text)
+{
+    size_t length = 0;
+    for (bool quoted = false; text[length]; length++) {
+        if (quoted && text[length] == '\\' && text[length + 1]) {
+            length++;
+        } else if (!quoted && strchr(",{[", text[length])) {
+            return length + 1;
+        } else {
+            quoted ^= text[length] == '"';
+        }
+    }
+    return length;
+}
+
+/* A patch is JSON in quotes, where a new line between two tokens changes nothing. */
+static void flow_word(struct arena *arena, struct lines *lines, const char *word, size_t width)
+{
+    bool is_json = text_after(word, " '{") != NULL;
+    for (const char *rest = word; *rest;) {
+        const char *piece =
+            arena_strndup(arena, rest, is_json ? json_piece_length(rest) : strlen(rest));
+        if (rest != word && LIST_LAST(*lines)->width + text_width(piece) > width) {
+            add_text(arena, lines, STYLE_PLAIN, "     ");
+        }
+        flow(arena, lines, STYLE_PLAIN, piece, width);
+        rest += strlen(piece);
+    }
+}
+
 void lines_add_command(struct arena *arena, struct lines *lines, const char *command, size_t width)
 {
     static const char CONTINUED[] = " \\";
@@ -147,7 +178,7 @@ void lines_add_command(struct arena *arena, struct lines *lines, const char *com
             flow(arena, lines, STYLE_FAINT, CONTINUED, width);
             add_text(arena, lines, STYLE_PLAIN, "   ");
         }
-        flow(arena, lines, STYLE_PLAIN, arena_printf(arena, " %s", word), width);
+        flow_word(arena, lines, arena_printf(arena, " %s", word), width);
     }
 }
 

@@ -64,7 +64,7 @@ void lines_add_blank(struct arena *arena, struct lines *lines);
 void lines_add_paragraph(struct arena *arena, struct lines *lines, enum style style,
                          const char *text, size_t width);
 
-/* Broken between words with a backslash, as a shell would take it. */
+/* Broken only where the lines can still be pasted into a shell, if the width allows. */
 void lines_add_command(struct arena *arena, struct lines *lines, const char *command, size_t width);
 
 /* What a printer wrote in colour. */

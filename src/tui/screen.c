@@ -96,6 +96,19 @@ static void draw_bar(struct brush brush, size_t row, size_t column, size_t width
     fill(row, column, width, " ");
 }
 
+/* Of the cursor among the lines that it stops on, or else of the last line in view. */
+static const char *position_of(struct arena *arena, const struct pane *pane)
+{
+    size_t place = 0;
+    size_t stops = 0;
+    for (size_t index = 0; index < pane->lines.count; index++) {
+        stops += pane->lines.items[index].id != NULL;
+        place = index == pane->cursor ? stops : place;
+    }
+    return arena_printf(arena, " %zu/%zu ", stops ? place : pane->scroll + pane_rows(pane),
+                        stops ? stops : pane->lines.count);
+}
+
 static void draw_title(struct arena *arena, struct brush brush, const struct pane *pane,
                        bool active)
 {
@@ -103,9 +116,7 @@ static void draw_title(struct arena *arena, struct brush brush, const struct pan
     struct line title = {.accented = active};
     struct line position = {0};
     if (pane->lines.count > pane_rows(pane)) {
-        size_t seen = pane_current(pane) ? pane->cursor + 1 : pane->scroll + pane_rows(pane);
-        line_add(arena, &position, STYLE_FAINT,
-                 arena_printf(arena, " %zu%% ", 100 * seen / pane->lines.count));
+        line_add(arena, &position, STYLE_FAINT, position_of(arena, pane));
     }
     size_t room = width_less(area->width, 1 + position.width);
     const char *filter =

@@ -5,12 +5,10 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/select.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "tui/actions.h"
 #include "tui/screen.h"
 
@@ -47,17 +45,26 @@ int terminal_ending_signal(void)
     return ending_signal;
 }
 
-bool terminal_check(struct error *error)
-{
-    return isatty(STDOUT_FILENO) ||
-           error_set(error, "browse needs a terminal, and standard output is not one. For a pipe "
-                            "or a file, use `kubectl quota audit`");
-}
-
 static void divert_errors(const struct terminal *terminal, bool diverted)
 {
     if (terminal->real_errors >= 0) {
         dup2(diverted ? terminal->errors.rung : terminal->real_errors, STDERR_FILENO);
+    }
+}
+
+/* Inside tmux or over ssh, TERM often names a terminal that sends these keys differently. */
+static void define_common_keys(void)
+{
+    static const struct {
+        const char *sequence;
+        int key;
+    } KEYS[] = {
+        {"\033[1~", KEY_HOME}, {"\033[H", KEY_HOME}, {"\033OH", KEY_HOME}, {"\033[4~", KEY_END},
+        {"\033[F", KEY_END},   {"\033OF", KEY_END},  {"\033[A", KEY_UP},   {"\033[B", KEY_DOWN},
+        {"\033[C", KEY_RIGHT}, {"\033[D", KEY_LEFT},
+    };
+    for (size_t index = 0; index < COUNT_OF(KEYS); index++) {
+        define_key(KEYS[index].sequence, KEYS[index].key);
     }
 }
 
@@ -69,16 +76,14 @@ static bool start_curses(struct terminal *terminal, struct error *error)
         return error_set(error, "browse needs a terminal, and has none to read keys from");
     }
     terminal->screen = newterm(NULL, stdout, terminal->keyboard);
-    if (!terminal->screen || !tigetstr("cup")) {
-        return error_set(error,
-                         "browse needs a terminal that can place its cursor, and TERM=%s "
-                         "does not name a known one",
-                         text_or(getenv("TERM"), ""));
+    if (!terminal->screen) {
+        return error_set(error, "cannot set up the terminal");
     }
     cbreak();
     noecho();
     nonl();
     keypad(stdscr, true);
+    define_common_keys();
     nodelay(stdscr, true);
     set_escdelay(ESCAPE_DELAY_MS);
     curs_set(0);

@@ -17,8 +17,6 @@ struct terminal {
     int real_errors; /* -1 if standard error is left alone */
 };
 
-/* Whether there is a terminal at all. It changes nothing. */
-bool terminal_check(struct error *error);
 bool terminal_open(struct terminal *terminal, bool colour, struct error *error);
 
 /* Gives the terminal to another program, or takes it back. */

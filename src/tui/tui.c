@@ -20,11 +20,6 @@ struct tui {
     int64_t notice_until;
 };
 
-bool tui_check(struct error *error)
-{
-    return terminal_check(error);
-}
-
 static void compose(struct tui *tui)
 {
     size_t width;

@@ -10,7 +10,7 @@ struct tui_ending {
     bool source_taken; /* a thread is stuck in it, so exit without closing it */
 };
 
-/* Whether there is a terminal to run on. */
+/* Whether there is a terminal that will do. It changes nothing. */
 bool tui_check(struct error *error);
 
 /* Runs until the user quits. The terminal is as it was afterwards. */

@@ -6,6 +6,7 @@
 
 enum {
     MOST_NOTICE_LINES = 3,
+    SHORTEST_PLACE = 16,
 };
 
 static struct span status_of(struct browser *browser)
@@ -40,7 +41,8 @@ static void add_count(struct arena *arena, struct line *line, enum style style, 
     }
 }
 
-static struct line totals_of(struct browser *browser)
+/* As many as fit, leaving out the least urgent. */
+static struct line totals_of(struct browser *browser, size_t width)
 {
     struct arena *arena = &browser->arena;
     size_t listed = 0, blocked = 0, drifting = 0;
@@ -52,32 +54,36 @@ static struct line totals_of(struct browser *browser)
             drifting += standing->drifting > 0;
         }
     }
-    struct line line = {0};
-    add_count(arena, &line, STYLE_PLAIN, listed, listed == 1 ? "namespace" : "namespaces");
-    add_count(arena, &line, STYLE_BAD, blocked, "blocked");
-    add_count(arena, &line, STYLE_BAD, drifting, "drift");
-    line_add(arena, &line, STYLE_WARNING, browser->problems_only ? "  problems only" : "");
-    return line;
+    for (int kept = 3; kept > 0; kept--) {
+        struct line line = {0};
+        add_count(arena, &line, STYLE_PLAIN, kept > 2 ? listed : 0,
+                  listed == 1 ? "namespace" : "namespaces");
+        add_count(arena, &line, STYLE_BAD, kept > 1 ? blocked : 0, "blocked");
+        add_count(arena, &line, STYLE_BAD, kept > 1 ? drifting : 0, "drift");
+        line_add(arena, &line, STYLE_WARNING, browser->problems_only ? "  problems only" : "");
+        if (line.width <= width) {
+            return line;
+        }
+    }
+    return (struct line){0};
 }
 
-/* The status is always shown. The totals give way first, and then the place. */
 void view_header(struct browser *browser)
 {
     static const char NAME[] = " kubectl quota  ";
     struct arena *arena = &browser->arena;
     struct line *line = &browser->header;
     struct span status = status_of(browser);
-    struct line totals = totals_of(browser);
     size_t room = width_less(browser->width, strlen(status.text) + 2);
     size_t place = text_width(text_printable(arena, browser->place));
     line->accented = true;
     line_add(arena, line, STYLE_STRONG, room >= 2 * sizeof NAME ? NAME : " ");
-    bool crowded = line->width + width_at_most(place, 10) + totals.width > room;
-    line_add_left(
-        arena, line, STYLE_PLAIN, browser->place,
-        width_at_most(place, width_less(room, line->width + (crowded ? 0 : totals.width))));
-    for (size_t index = 0; !crowded && index < totals.spans.count; index++) {
-        line_add(arena, line, totals.spans.items[index].style, totals.spans.items[index].text);
+    room = width_less(room, line->width);
+    struct line totals = totals_of(browser, width_less(room, width_at_most(place, SHORTEST_PLACE)));
+    line_add_left(arena, line, STYLE_PLAIN, browser->place,
+                  width_at_most(place, room - totals.width));
+    LIST_EACH (span, totals.spans) {
+        line_add(arena, line, span->style, span->text);
     }
     line_add_right(arena, line, status.style, status.text,
                    width_less(browser->width, line->width + 1));

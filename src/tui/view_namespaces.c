@@ -72,7 +72,7 @@ static const char *remark(const struct browser *browser, const struct pane *pane
 void view_namespaces(struct browser *browser, struct pane *pane)
 {
     static const char *const TITLES[] = {
-        [RANK_WORST] = "worst first", [RANK_USE] = "fullest first", [RANK_NAME] = "by name"};
+        [RANK_WORST] = "worst first", [RANK_USE] = "by use", [RANK_NAME] = "by name"};
     struct arena *arena = &browser->arena;
     struct {
         LIST_OF(struct entry);

@@ -64,6 +64,8 @@ static void publish_status(struct worker *worker, int64_t due)
                     due < worker->loading_at + SETTLING_MS;
     pthread_mutex_lock(&worker->lock);
     if (!settling && !looks_the_same(&worker->news.status, &status)) {
+        /* Only progress can wait. */
+        worker->rung_at = worker->news.status.state == status.state ? worker->rung_at : 0;
         worker->news.status = status;
         worker->has_news = true;
     }
