@@ -140,6 +140,16 @@ struct audit_quotas audit_in_namespace(const struct audit *audit, const char *na
     return run ? *run : (struct audit_quotas){0};
 }
 
+/* A plain dump has no discovery. A kind that its version serves only on request is taken to be
+ * absent, unless the quota or the dump shows it. */
+static bool is_too_new(const struct cluster *cluster, const struct audit_quota *quota,
+                       const struct audit_row *row)
+{
+    return row->resource && row->resource->since > cluster->rules.emulated_minor &&
+           !cluster->catalog.discovered && !cluster->catalog.failure && !row->stored.present &&
+           store_gap(&cluster->store, row->resource->name, quota->namespace);
+}
+
 static void bind_row(struct audit *audit, const struct audit_quota *quota, struct audit_row *row)
 {
     static const struct gap GONE = {GAP_NOT_FOUND, NULL};
@@ -155,7 +165,9 @@ static void bind_row(struct audit *audit, const struct audit_quota *quota, struc
     }
     const char *name = row->gap_resource = row->meaning.resource;
     row->resource = name ? catalog_find(catalog, name) : NULL;
-    if (name && !row->resource) {
+    if (is_too_new(cluster, quota, row)) {
+        row->gap = &GONE;
+    } else if (name && !row->resource) {
         /* Nobody can add to a built-in group, so no discovery is needed to rule a name out. */
         bool may_exist = catalog->discovered || row->stored.present ||
                          !resource_group_is_builtin(resource_group(name));
