@@ -171,7 +171,10 @@ static bool take_scopes(struct reader *reader)
             return false;
         }
         reader->at += strcspn(reader->at, "{}");
-        reader->at += *reader->at == '}';
+        if (*reader->at != '}') {
+            return false;
+        }
+        reader->at++;
         skip_space(reader);
     }
     return reader->message.keys.count;
