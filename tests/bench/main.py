@@ -1,12 +1,15 @@
 """Runs the plugin and its peers in turn on one large cluster. Start it with scripts/bench."""
 
 import argparse
+import itertools
 import json
 import sys
 import tempfile
+import threading
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import browse
 from fill import fill
 from replay import Shape, serve
 from slow_link import relay
@@ -121,6 +124,30 @@ class Bench:
         show_ratios("audit -A at 100 Mbit/s and 30 ms", slow, "through the same relay, no delay",
                     quick, wall=1.3)
 
+    def browse(self):
+        quiet = browse.measure(Path(PLUGIN), self.cluster.kubeconfig)
+        finished = threading.Event()
+        churn = threading.Thread(target=self.churn, args=(finished,))
+        churn.start()
+        try:
+            busy = browse.measure(Path(PLUGIN), self.cluster.kubeconfig, seconds=30)
+        finally:
+            finished.set()
+            churn.join()
+        print(f"  {'':<24}{'quiet':>8}{'churn':>8}")
+        for name in quiet:
+            print(f"  {name:<24}{quiet[name]:8.1f}{busy[name]:8.1f}")
+
+    def churn(self, finished):
+        """About 20 pod operations a second, spread over the namespaces."""
+        sized = {"cpu": "1m", "memory": "1Mi"}
+        for name in itertools.cycle(self.sizes):
+            if finished.wait(0.09):
+                return
+            api = self.cluster.api.within(name)
+            api.create(objects.pod("churn", sized, sized))
+            api.delete("Pod", "churn")
+
     def others(self):
         lines = [f"audit -A -o {form}" for form in ["table", "wide", "json", "yaml", "prometheus"]]
         lines += ["top -A -o json", "explain -A", "snapshot -A"]
@@ -146,7 +173,7 @@ def scale():
             show(label, *stopwatch.measure(ours(f"audit -A -s {url}"), rounds=3))
 
 
-PARTS = ["audit", "namespace", "drift", "explain", "files", "link", "others", "scale"]
+PARTS = ["audit", "namespace", "drift", "explain", "files", "link", "others", "browse", "scale"]
 
 
 def run_on_real_cluster(parts, namespaces, pods):
