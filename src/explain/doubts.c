@@ -226,11 +226,13 @@ static void weigh_subject(struct judgement *judgement)
     if (workload && workload->wanted > MOST_REPLICAS) {
         doubt(judgement, MAY_REFUSE, "Only the first million pods were tried.");
     }
-    if ((resource->flags & RESOURCE_GUESSED) && site->cluster->catalog.discovered) {
+    if ((resource->flags & RESOURCE_GUESSED) &&
+        (site->cluster->catalog.discovered ||
+         resource_group_is_builtin(resource_group(resource->name)))) {
         doubt(judgement, MAY_REFUSE,
               arena_printf(site->arena,
-                           "The server has no kind %s in %s. Check the spelling, or install "
-                           "its CustomResourceDefinition first.",
+                           "No kind %s is known in %s. Check the apiVersion, or install its "
+                           "CustomResourceDefinition first.",
                            resource->kind, resource_api_version(site->arena, resource)));
     }
     LIST_EACH (reason, site->uncounted) {

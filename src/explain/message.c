@@ -12,6 +12,7 @@
 enum {
     LONGEST_NAME = 320,
     LONGEST_TEXT = 2000,
+    MOST_KEYS = 1000,
 };
 
 /* In a pattern, a blank stands for any white space, and % and a letter take something:
@@ -108,7 +109,7 @@ static bool take_separator(struct reader *reader, const char *separator)
 
 static bool take_key(struct reader *reader)
 {
-    const char *key = take_word(reader);
+    const char *key = reader->message.keys.count < MOST_KEYS ? take_word(reader) : NULL;
     if (key) {
         LIST_PUSH(reader->arena, reader->message.keys, {.key = key});
     }

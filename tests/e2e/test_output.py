@@ -94,3 +94,11 @@ def test_text_in_a_dump_cannot_steer_the_terminal(tmp_path, command):
     result = run_plugin("--from", dump, *command.split())
     assert result.code in (0, 1) and result.stdout
     assert not set(result.stdout + result.stderr) & set("\033\007\u009b\u202e")
+
+
+def test_a_real_kind_in_the_wrong_group_is_not_said_to_fit(tmp_path):
+    dump = tmp_path / "dump.json"
+    dump.write_text(json.dumps(objects.quota("q", {"pods": "0"}, {"namespace": "n"})))
+    manifest = {**objects.deployment("web", 1), "apiVersion": "v1"}
+    result = run_plugin("explain", "--from", dump, "-f", "-", stdin=json.dumps(manifest), expect=3)
+    assert "Check the apiVersion" in result.prose
