@@ -4,7 +4,7 @@
 #include "tui/views.h"
 
 enum {
-    ROOMY_FROM = 84, /* columns: the stored value is shown, and the state beside the use */
+    ROOMY_FROM = 80, /* columns: the stored value is shown, and the state beside the use */
     USE_WIDTH = 5,
     NARROWEST_GAUGE = 7,
     WIDEST_GAUGE = 41,
