@@ -18,15 +18,18 @@ enum {
     MOST_ERROR_BYTES = 4096,
 };
 
-/* SIGTSTP is left to curses, which restores the terminal around a suspension. */
-static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGCONT};
+/* Curses would deal with SIGTSTP inside its handler, allocating memory there. */
+static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGWINCH, SIGCONT};
 
 static struct bell signal_bell;
 static atomic_int ending_signal;
+static atomic_bool suspending;
 
 static void on_signal(int number)
 {
-    if (number != SIGWINCH && number != SIGCONT) {
+    if (number == SIGTSTP) {
+        suspending = true;
+    } else if (number != SIGWINCH && number != SIGCONT) {
         ending_signal = number;
     }
     bell_ring(&signal_bell);
@@ -88,7 +91,8 @@ static bool start_curses(struct terminal *terminal, struct error *error)
     set_escdelay(ESCAPE_DELAY_MS);
     curs_set(0);
     mouseinterval(0);
-    mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    /* After an event that is not asked for, getch waits for more input, in spite of nodelay. */
+    mousemask(ALL_MOUSE_EVENTS | REPORT_MOUSE_POSITION, NULL);
     return true;
 }
 
@@ -131,6 +135,19 @@ void terminal_lend(struct terminal *terminal, bool lent)
     }
 }
 
+static void suspend(struct terminal *terminal)
+{
+    bool lent = terminal->lent;
+    /* Under a script, which stops first, the shell has the terminal already. */
+    void (*before)(int) = signal(SIGTTOU, SIG_IGN);
+    terminal_lend(terminal, true);
+    signal(SIGTTOU, before);
+    signal(SIGTSTP, SIG_DFL);
+    raise(SIGTSTP);
+    handle_signals(on_signal);
+    terminal_lend(terminal, lent);
+}
+
 static void read_errors(const struct terminal *terminal, struct buffer *errors)
 {
     char bytes[MOST_ERROR_BYTES];
@@ -162,22 +179,34 @@ void terminal_wait(struct terminal *terminal, int timeout_ms, struct buffer *err
     if (terminal->real_errors >= 0) {
         read_errors(terminal, errors);
     }
+    if (atomic_exchange(&suspending, false)) {
+        suspend(terminal);
+    }
     if (!isatty(keyboard)) {
         ending_signal = SIGHUP; /* it has hung up, and only the session's leader may be told */
+    }
+}
+
+/* Events that come together are announced by one key, and a press and its release become a click.
+ */
+static void deliver_mouse(struct browser *browser)
+{
+    for (MEVENT event; getmouse(&event) == OK;) {
+        long distance = event.bstate & BUTTON4_PRESSED   ? -WHEEL_LINES
+                        : event.bstate & BUTTON5_PRESSED ? WHEEL_LINES
+                                                         : 0;
+        if (distance ||
+            event.bstate & (BUTTON1_PRESSED | BUTTON1_CLICKED | BUTTON1_DOUBLE_CLICKED)) {
+            actions_point(browser, (size_t)event.x, (size_t)event.y, distance);
+        }
     }
 }
 
 bool terminal_deliver(const struct terminal *terminal, struct browser *browser)
 {
     int key = terminal->lent ? ERR : getch();
-    MEVENT event;
-    if (key == KEY_MOUSE && getmouse(&event) == OK) {
-        long distance = event.bstate & BUTTON4_PRESSED   ? -WHEEL_LINES
-                        : event.bstate & BUTTON5_PRESSED ? WHEEL_LINES
-                                                         : 0;
-        if (distance || event.bstate & BUTTON1_PRESSED) {
-            actions_point(browser, (size_t)event.x, (size_t)event.y, distance);
-        }
+    if (key == KEY_MOUSE) {
+        deliver_mouse(browser);
     } else if (key == '\f') {
         clearok(curscr, true);
     } else if (key != ERR) {
@@ -210,6 +239,5 @@ void terminal_close(struct terminal *terminal)
         close(terminal->real_errors);
         bell_close(&terminal->errors);
     }
-    signal(SIGTSTP, SIG_DFL);
     handle_signals(SIG_DFL);
 }

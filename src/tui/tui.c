@@ -8,7 +8,7 @@
 
 enum {
     /* Details usually come this soon, and a frame without them would only flicker. */
-    ANSWER_PATIENCE_MS = 6,
+    ANSWER_PATIENCE_MS = 4,
     NOTICE_MS = 20000,
     CLOCK_MS = 1000,
 };

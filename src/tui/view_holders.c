@@ -150,7 +150,7 @@ static void add_table(struct browser *browser, struct pane *pane, const struct e
     line_add_right(arena, &heading, STYLE_FAINT, "SHARE", gauge + SHARE_WIDTH);
     add_heading(arena, pane, heading);
     LIST_EACH (entry, *entries) {
-        struct line line = {.id = entry->id};
+        struct line line = {.id = entry->id, .preferred = !browser->row->cause};
         int share = quantity_percent(entry->holder->amount, browser->row->actual);
         line_add_left(arena, &line, STYLE_PLAIN, entry->label, name);
         line_add_right(arena, &line, STYLE_PLAIN, entry->count, count);

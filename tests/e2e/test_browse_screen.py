@@ -8,7 +8,7 @@ import signal
 import pytest
 
 from support import objects
-from support.plugin import ROOT, run_plugin
+from support.plugin import ROOT, run, run_plugin
 from support.terminal import Terminal
 
 EXAMPLE = ROOT / "docs/example/cluster.json"
@@ -60,6 +60,22 @@ def test_the_explanation_is_that_of_the_command():
         assert "".join(printed.split()) in "".join(screen.replace("\\\n", "").split())
 
 
+def test_a_command_that_is_broken_over_lines_can_be_pasted():
+    def words(command):
+        printed = run(["sh", "-c", f"printf '%s\\0' {command.strip()}"], expect=0).stdout
+        *flags, patch = printed.split("\0")[:-1]
+        return flags, json.loads(patch)
+
+    patch = re.compile(r"kubectl -n[^']*'[^']*'")
+    printed = run_plugin("explain", "deploy/web", "-n", "shop", "--from", EXAMPLE, expect=1).stdout
+    with example("-n", "shop", size=(50, 90)) as terminal:
+        terminal.shows("BLOCKS")
+        terminal.press("e")
+        shown = patch.findall(terminal.shows("Drift in storage").partition("Drift in storage")[0])
+    assert shown and all("\n" in command for command in shown)
+    assert list(map(words, shown)) == list(map(words, patch.findall(printed)))
+
+
 def test_sorting_filtering_and_help():
     with example() as terminal:
         terminal.shows("from file", order("shop", "billing", "ml", "search"))
@@ -97,6 +113,9 @@ def test_paging_and_the_mouse(tmp_path):
         terminal.shows("▸n05")
         terminal.mouse(0, 3, 8)
         terminal.shows("▸n05", "esc back")
+        terminal.mouse(2, 3, 9)
+        terminal.resize(120, 24)
+        terminal.shows("▸n05", "STORED")  # with no further key, so nothing is waiting for one
 
 
 def test_any_size_is_survived():

@@ -73,8 +73,8 @@ class Terminal:
     def mouse(self, button, column, row):
         """Button 0 is the left one, and 64 and 65 are the wheel. For an xterm's TERM."""
         self.press("-l", f"\x1b[<{button};{column + 1};{row + 1}M")
-        if button == 0:
-            self.press("-l", f"\x1b[<0;{column + 1};{row + 1}m")
+        if button < 64:
+            self.press("-l", f"\x1b[<{button};{column + 1};{row + 1}m")
 
     def resize(self, columns, rows):
         self.tmux("resize-window", "-x", columns, "-y", rows)
