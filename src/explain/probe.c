@@ -58,6 +58,16 @@ static json_t *resize_patch(json_t *pod)
     return json_pack("{so}", "spec", spec);
 }
 
+/* A merge patch keeps what it leaves out, where applying the manifest restores the default. */
+static void reset_node_port_choice(json_t *manifest)
+{
+    json_t *spec = json_object_get(manifest, "spec");
+    if (text_equal(json_text(spec, "type"), "LoadBalancer") &&
+        !json_object_get(spec, "allocateLoadBalancerNodePorts")) {
+        json_object_set_new(spec, "allocateLoadBalancerNodePorts", json_null());
+    }
+}
+
 struct probe *probes_need(struct probes *probes, const char *name, const struct resource *resource,
                           const char *namespace, const char *existing, json_t *body)
 {
@@ -75,6 +85,7 @@ struct probe *probes_need(struct probes *probes, const char *name, const struct 
     probe->resource = resource;
     probe->path = resource_path(arena, resource, namespace);
     if (existing) {
+        reset_node_port_choice(body);
         body = pod ? resize_patch(body) : body;
         probe->patch_type =
             pod ? "application/strategic-merge-patch+json" : "application/merge-patch+json";

@@ -49,8 +49,11 @@ static void merge_service(ServiceSpec *spec, const ServiceSpec *written)
         spec->n_ports = written->n_ports;
     }
     spec->type = *written->type ? written->type : spec->type;
-    if (written->has_allocate_load_balancer_node_ports) {
-        spec->has_allocate_load_balancer_node_ports = true;
+    /* Applying a load balancer's manifest that has dropped this field restores the default. */
+    if (written->has_allocate_load_balancer_node_ports ||
+        text_equal(written->type, "LoadBalancer")) {
+        spec->has_allocate_load_balancer_node_ports =
+            written->has_allocate_load_balancer_node_ports;
         spec->allocate_load_balancer_node_ports = written->allocate_load_balancer_node_ports;
     }
 }

@@ -38,7 +38,8 @@ NO_NODE_PORTS = {"allocateLoadBalancerNodePorts": False}
     (objects.service("front", "NodePort", 2), balancer(2), True),
     (balancer(2), balancer(3), False),
     (balancer(2), balancer(3, **NO_NODE_PORTS), True),
-], ids=["opened", "same ports", "one more port", "no more node ports"])
+    (balancer(3, **NO_NODE_PORTS), balancer(3), False),
+], ids=["opened", "same ports", "one more port", "no more node ports", "node ports again"])
 def test_a_changed_service_is_charged_the_difference(namespace, before, after, admitted):
     namespace.add_quota("network", {"services": "1", "services.nodeports": "2"})
     assert_predicted(namespace, before, True)

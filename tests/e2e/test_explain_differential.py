@@ -119,7 +119,6 @@ def test_every_verdict_is_admissions(cases):
                  if case.predicted["verdict"] != ("admitted" if case.reply.ok else "refused")])
 
 
-@pytest.mark.xfail(reason="a Service that drops allocateLoadBalancerNodePorts is undercharged")
 def test_the_servers_message_is_among_ours(cases):
     assert_none([case for case in cases if not case.reply.ok
                  and complaints(server_reason(case.reply))
