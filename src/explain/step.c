@@ -99,7 +99,11 @@ static void refuse_if_terminating(const struct site *site, struct admission *adm
 
 static void attach_probe(struct site *site, struct step *step, struct step_input input)
 {
-    if (!site->probes || site->rules_changed) {
+    /* The dry run of an existing pod is a resize, which ignores a new deadline. */
+    bool gains_deadline = input.old && resource_is(input.old->resource, PODS) &&
+                          input.object->pod->spec->has_active_deadline_seconds &&
+                          !input.old->pod->spec->has_active_deadline_seconds;
+    if (!site->probes || site->rules_changed || gains_deadline) {
         json_decref(input.body);
         return;
     }

@@ -54,6 +54,12 @@ def test_an_unchanged_object_costs_nothing_under_a_full_quota(namespace):
         assert_predicted(namespace, manifest, True)
 
 
+def test_a_pod_that_gains_a_deadline_enters_another_quota(namespace):
+    namespace.add_quota("short-lived", {"pods": "0"}, scopes=["Terminating"])
+    assert_predicted(namespace, objects.pod("task"), True)
+    assert_predicted(namespace, objects.pod("task", activeDeadlineSeconds=60), False)
+
+
 def test_an_exported_pod_keeps_its_qos_class(namespace):
     namespace.add_quota("none", {"pods": "0"}, scopes=["BestEffort"])
     exported = {**objects.pod("copy", {"cpu": "1"}), "status": {"qosClass": "BestEffort"}}
