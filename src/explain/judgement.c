@@ -319,7 +319,7 @@ struct judgement judge(struct site *site, const struct subject *subject)
     if (subject->live && demand_is_pending(demand) && explanation->verdict != VERDICT_REFUSED) {
         note_waiting(&judgement);
     }
-    if (outcome->refusals.count) {
+    if (outcome->refusals.count && !site->draft) {
         fixes_add_recounts(site, explanation);
         fixes_suggest(&judgement);
     }

@@ -121,8 +121,8 @@ void explain_find_lacking(const struct inquiry *inquiry, const char *namespace,
                           struct subjects *subjects)
 {
     struct arena scratch = {0};
-    struct site site =
-        site_open(&(struct inquiry){&scratch, inquiry->cluster, inquiry->audit, NULL}, namespace);
+    struct site site = site_open(
+        &(struct inquiry){&scratch, inquiry->cluster, inquiry->audit, .probes = NULL}, namespace);
     for (size_t index = 0; index < COUNT_OF(KINDS); index++) {
         const struct objects *objects = site_objects(&site, KINDS[index]);
         LIST_EACH (object, *objects) {

@@ -5,9 +5,13 @@
 struct site site_open(const struct inquiry *inquiry, const char *namespace)
 {
     struct arena *arena = inquiry->arena;
-    struct site site = {arena,          inquiry->cluster,
-                        inquiry->audit, inquiry->probes,
-                        namespace,      .start = {.rules = &inquiry->cluster->rules}};
+    struct site site = {arena,
+                        inquiry->cluster,
+                        inquiry->audit,
+                        inquiry->probes,
+                        namespace,
+                        .draft = inquiry->draft,
+                        .start = {.rules = &inquiry->cluster->rules}};
     struct audit_quotas quotas = audit_in_namespace(inquiry->audit, namespace);
     LIST_EACH (each, quotas) {
         struct ledger_quota quota = {.name = (*each)->name, .scopes = (*each)->scopes};

@@ -16,6 +16,7 @@ struct site {
     const struct audit *audit;
     struct probes *probes;
     const char *namespace;
+    bool draft;
 
     struct ledger start;     /* as the server has it now */
     struct ledger ledger;    /* after what was admitted so far */

@@ -46,37 +46,40 @@ static bool dry_runs(const struct hearing *hearing)
     return hearing->dry_run && dry_run_is_safe(hearing->source);
 }
 
-static void work_out(const struct hearing *hearing, struct sitting *sitting)
+static void work_out(const struct hearing *hearing, struct sitting *sitting, bool draft)
 {
     arena_free(&sitting->arena);
     sitting->explanations = (struct explanations){0};
     sitting->explain(sitting,
                      &(struct inquiry){&sitting->arena, &hearing->source->cluster,
                                        &sitting->recount.audit,
-                                       dry_runs(hearing) ? &sitting->probes : NULL},
+                                       dry_runs(hearing) ? &sitting->probes : NULL, draft},
                      &sitting->explanations);
+}
+
+static void cross_check(const struct hearing *hearing, struct sitting *sitting, bool draft)
+{
+    work_out(hearing, sitting, draft);
+    if (dry_run_send(hearing->source, &sitting->probes)) {
+        work_out(hearing, sitting, draft);
+    }
 }
 
 /* Owners and a second look at drift cost time, and only a refusal calls for them. */
 static void conclude(struct hearing *hearing, struct sitting *sitting)
 {
-    work_out(hearing, sitting);
-    if (dry_run_send(hearing->source, &sitting->probes)) {
-        work_out(hearing, sitting);
-    }
+    bool live = hearing->source->http != NULL;
+    cross_check(hearing, sitting, live);
     bool refused = false;
     bool drifted = false;
     LIST_EACH (explanation, sitting->explanations) {
         refused |= explanation->refusals.count > 0;
         drifted |= explanation->drifted;
     }
-    if (refused && hearing->source->http) {
+    if (refused && live) {
         recount_finish(&sitting->recount, drifted ? hearing->settle_ms : -1);
         source_load_owners(hearing->source, &sitting->namespaces);
-        work_out(hearing, sitting);
-        if (dry_run_send(hearing->source, &sitting->probes)) {
-            work_out(hearing, sitting);
-        }
+        cross_check(hearing, sitting, false);
     }
     LIST_EACH (explanation, sitting->explanations) {
         LIST_PUSH(&hearing->arena, hearing->explanations, *explanation);
@@ -230,7 +233,7 @@ bool hearing_of_workloads(struct hearing *hearing, const char *namespace,
     if (!recount_start(&sitting->recount, error)) {
         return false;
     }
-    surroundings_want_admission(hearing->source, &sitting->namespaces);
+    surroundings_want_for_pods(hearing->source, &sitting->namespaces);
     source_want(hearing->source, EVENTS, namespace, true);
     LIST_EACH (target, *targets) {
         surroundings_want_for_workload(
@@ -266,13 +269,14 @@ bool hearing_of_blocked(struct hearing *hearing, const char *namespace, struct e
         sitting->namespaces =
             map_sorted_keys(&hearing->arena, &sitting->recount.audit.by_namespace);
     }
-    surroundings_want_admission(source, &sitting->namespaces);
+    surroundings_want_for_pods(source, &sitting->namespaces);
     source_want_in(source, EVENTS, &sitting->namespaces, true);
     for (const char *const *resource = WORKLOAD_RESOURCES; *resource; resource++) {
         surroundings_want_for_workload(source, *resource, &sitting->namespaces);
     }
     recount_count(&sitting->recount);
-    struct inquiry inquiry = {&hearing->arena, &source->cluster, &sitting->recount.audit, NULL};
+    struct inquiry inquiry = {&hearing->arena, &source->cluster, &sitting->recount.audit,
+                              .probes = NULL};
     LIST_EACH (each, sitting->namespaces) {
         explain_find_lacking(&inquiry, *each, &sitting->subjects);
         surroundings_note_unseen(&hearing->arena, &source->cluster.store, *each, &hearing->unseen);

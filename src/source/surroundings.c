@@ -14,9 +14,16 @@ const char *const ADMISSION_RESOURCES[] = {
 
 void surroundings_want_admission(struct source *source, const struct strings *namespaces)
 {
-    for (const char *const *resource = ADMISSION_RESOURCES; *resource; resource++) {
-        source_want_in(source, *resource, namespaces, true);
-    }
+    surroundings_want_for_pods(source, namespaces);
+    source_want(source, RUNTIME_CLASSES, NULL, true);
+    source_want(source, STORAGE_CLASSES, NULL, true);
+}
+
+void surroundings_want_for_pods(struct source *source, const struct strings *namespaces)
+{
+    source_want_in(source, LIMIT_RANGES, namespaces, true);
+    source_want_in(source, PRIORITY_CLASSES, namespaces, true);
+    source_want_in(source, MUTATING_WEBHOOKS, namespaces, true);
     if (namespaces->count == 1) {
         source_want_namespace(source, namespaces->items[0]);
     } else if (namespaces->count) {
@@ -45,8 +52,12 @@ static void want_for_templates(struct source *source, const struct object *objec
     if (pod && pod->n_resource_claims) {
         source_want_in(source, DEVICE_CLAIM_TEMPLATES, namespaces, true);
     }
-    if (pod && pod->n_volumes) {
+    if (pod && *pod->runtime_class_name) {
+        source_want(source, RUNTIME_CLASSES, NULL, true);
+    }
+    if (pod && (pod->n_volumes || resource_is(object->resource, STATEFUL_SETS))) {
         source_want_in(source, CLAIMS, namespaces, true);
+        source_want(source, STORAGE_CLASSES, NULL, true);
     }
     /* A live DaemonSet's status says how many nodes it has. */
     if (resource_is(object->resource, DAEMON_SETS) && !live) {

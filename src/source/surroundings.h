@@ -11,6 +11,9 @@ extern const char *const ADMISSION_RESOURCES[]; /* those that change or check a 
 /* Starts the lists that predicting a pod or a claim takes. */
 void surroundings_want_admission(struct source *source, const struct strings *namespaces);
 
+/* Only those that every pod takes. surroundings_complete adds the rest where they matter. */
+void surroundings_want_for_pods(struct source *source, const struct strings *namespaces);
+
 /* Starts the lists that tell what a manifest would change, or what workloads of a kind have. */
 void surroundings_want_for(struct source *source, const struct object *manifest,
                            const struct strings *namespaces);

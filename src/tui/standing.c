@@ -125,7 +125,7 @@ static void print_explanations(struct standing *standing, struct arena *scratch,
 static void explain(struct standing *standing, struct cluster *cluster, bool changing)
 {
     struct arena scratch = {0};
-    struct inquiry inquiry = {&scratch, cluster, &standing->audit, NULL};
+    struct inquiry inquiry = {&scratch, cluster, &standing->audit, .probes = NULL};
     struct subjects lacking = {0};
     struct explanations found = {0};
     struct explanations kept = {0};
