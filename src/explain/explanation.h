@@ -78,7 +78,7 @@ struct inquiry {
     struct cluster *cluster; /* its store is changed meanwhile, and then put back */
     const struct audit *audit;
     struct probes *probes; /* NULL for no dry runs; unanswered ones are added to it */
-    bool draft;            /* it will be asked again, so the search for fixes can wait */
+    bool draft;            /* it will be asked again, so holders and fixes can wait */
 };
 
 /* Manifests, charged one after another to one namespace. Those of other namespaces are passed

@@ -155,7 +155,7 @@ void obstacles_add(struct site *site, struct explanation *explanation,
             .short_for_all = quantity_subtract(stretched->hard, key->hard),
             .waiting = waiting,
             .origin = step ? describe_origin(site, step, key) : (struct strings){0},
-            .held_by = describe_holders(site, entry, refusal->quota),
+            .held_by = site->draft ? NULL : describe_holders(site, entry, refusal->quota),
             .stored = compare_stored(site, explanation, refusal->quota, key->key)};
         if (obstacle.short_for_all.value < obstacle.short_for_one.value) {
             obstacle.short_for_all = obstacle.short_for_one;

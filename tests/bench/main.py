@@ -120,7 +120,8 @@ class Bench:
     def link(self):
         port = urlsplit(self.cluster.server).port
         with relay(port, round_trip=0.030, megabits=100) as far, relay(port) as near:
-            slow, quick = self.measure(ours(f"audit -A -s {far}"), ours(f"audit -A -s {near}"))
+            slow, quick = self.measure(ours(f"audit -A -s {far}"), ours(f"audit -A -s {near}"),
+                                       rounds=11)
         show_ratios("audit -A at 100 Mbit/s and 30 ms", slow, "through the same relay, no delay",
                     quick, wall=1.3)
 
