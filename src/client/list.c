@@ -8,7 +8,7 @@
 #include "document/json_list.h"
 
 enum {
-    PAGE_SIZE = 4000, /* each page costs a round trip before the next can start */
+    PAGE_SIZE = 2000,
     MOST_RESTARTS = 3,
 };
 
