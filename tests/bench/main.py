@@ -64,7 +64,7 @@ class Bench:
                            "Accept: application/vnd.kubernetes.protobuf\n")
         self.compare("audit -A", "curl, only downloading the pods",
                      ["curl", "-sf", "--http1.1", "--cacert", self.cluster.authority, "-H",
-                      f"@{headers}", f"{self.cluster.server}/api/v1/pods"], rounds=9, wall=1.2)
+                      f"@{headers}", f"{self.cluster.server}/api/v1/pods"], rounds=15, wall=1.2)
 
     def namespace(self):
         for name in [self.typical, self.largest]:
@@ -98,7 +98,8 @@ class Bench:
             objects.manifest("Secret", f"new-{number}")]))
         words = f"-n {self.typical} -f {release}"
         self.compare(f"explain {words}", "kubectl apply --dry-run=server",
-                     ["kubectl", "apply", "--dry-run=server", *words.split()], wall=1 / 5)
+                     ["kubectl", "apply", "--dry-run=server", *words.split()], rounds=11,
+                     wall=1 / 5)
         api = self.cluster.api.within(self.typical)
         large = {"cpu": "40", "memory": "1Gi"}
         api.create(objects.deployment("blocked", 5, large, large))
@@ -119,9 +120,10 @@ class Bench:
 
     def link(self):
         port = urlsplit(self.cluster.server).port
-        with relay(port, round_trip=0.030, megabits=100) as far, relay(port) as near:
+        with relay(port, round_trip=0.030, megabits=100) as (far, sizes), relay(port) as (near, _):
             slow, quick = self.measure(ours(f"audit -A -s {far}"), ours(f"audit -A -s {near}"),
                                        rounds=11)
+        print(f"  one audit moves {sum(sizes) / 11e6:.1f} MB")
         show_ratios("audit -A at 100 Mbit/s and 30 ms", slow, "through the same relay, no delay",
                     quick, wall=1.3)
 

@@ -7,7 +7,7 @@ import threading
 import time
 
 
-def carry(source, target, delay, bytes_per_second):
+def carry(source, target, delay, bytes_per_second, sizes):
     in_flight = queue.SimpleQueue()
 
     def deliver():
@@ -26,13 +26,16 @@ def carry(source, target, delay, bytes_per_second):
             data = source.recv(65536)
         except OSError:
             data = b""
+        sizes.append(len(data))
         link_free = max(link_free, time.monotonic()) + len(data) / bytes_per_second
         in_flight.put((link_free + delay, data))
 
 
 @contextlib.contextmanager
 def relay(port, round_trip=0.0, megabits=float("inf")):
-    """Gives the URL at which the server on that port is now reached."""
+    """Gives the URL at which that port is now reached, and the sizes of what was carried."""
+    sizes = []
+
     def accept(listener):
         with contextlib.suppress(OSError):
             while True:
@@ -41,9 +44,9 @@ def relay(port, round_trip=0.0, megabits=float("inf")):
                 server = socket.create_connection(("127.0.0.1", port))
                 for ends in [(client, server), (server, client)]:
                     ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    threading.Thread(target=carry, args=(*ends, round_trip / 2, megabits * 125000),
-                                     daemon=True).start()
+                    threading.Thread(target=carry, daemon=True,
+                                     args=(*ends, round_trip / 2, megabits * 125000, sizes)).start()
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         threading.Thread(target=accept, args=(listener,), daemon=True).start()
-        yield f"https://127.0.0.1:{listener.getsockname()[1]}"
+        yield f"https://127.0.0.1:{listener.getsockname()[1]}", sizes

@@ -1,6 +1,7 @@
 """Times commands in turn, and prints how they compare."""
 
 import os
+import random
 import statistics
 import subprocess
 import tempfile
@@ -32,20 +33,27 @@ def run_once(command, environment, exits):
         return Figures(wall, usage.ru_utime + usage.ru_stime, int(memory.read()) / 1024)
 
 
-def median(runs):
-    return Figures(*(statistics.median(getattr(run, name) for run in runs)
-                     for name in ("wall", "cpu", "megabytes")))
+def typical(runs):
+    """The mean of the middle half. The API server's garbage collections give times two peaks, and
+    a median would jump between them."""
+    def middle(name):
+        values = sorted(getattr(run, name) for run in runs)
+        return statistics.mean(values[len(values) // 4:len(values) - len(values) // 4])
+    return Figures(middle("wall"), middle("cpu"), middle("megabytes"))
 
 
 class Stopwatch:
     def __init__(self, environment):
         self.environment = environment
+        self.dice = random.Random(1)
 
     def measure(self, *commands, rounds=5, exits=(0,)):
-        """The median figures of each command. They take turns, so that all meet the same load."""
-        runs = [[run_once(command, self.environment, exits) for command in commands]
-                for _ in range(rounds)]
-        return [median(column) for column in zip(*runs)]
+        """Each round runs every command, in random order, or collections keep hitting the same."""
+        runs = [[] for _ in commands]
+        for _ in range(rounds):
+            for index in self.dice.sample(range(len(commands)), len(commands)):
+                runs[index].append(run_once(commands[index], self.environment, exits))
+        return [typical(each) for each in runs]
 
 
 def show(name, figures):
