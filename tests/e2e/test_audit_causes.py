@@ -1,5 +1,9 @@
 """Each kind of drift is staged on a real server, and must get its own cause."""
 
+import itertools
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from support import objects
@@ -167,3 +171,22 @@ def test_apis_that_are_gone_or_down_are_unchecked(start_cluster):
     assert summary(rows["objects", gone]) == ("unchecked", "ApiGone", "0", None)
     assert summary(rows["objects", down]) == ("unchecked", "ApiDown", None, None)
     assert rows["objects", "pods"]["state"] == "ok"
+
+
+def test_a_difference_that_never_holds_still_is_changing(cluster, namespace):
+    namespace.add_quota("compute", {"pods": "1M"})
+    finished = threading.Event()
+
+    def keep_raising():
+        for count in itertools.count(2):
+            namespace.store_used("compute", {"pods": str(count)})
+            if finished.is_set():
+                return
+    with cluster.frozen(), ThreadPoolExecutor(1) as pool:
+        namespace.store_used("compute", {"pods": "1"})
+        pool.submit(keep_raising)
+        try:
+            rows = audit(namespace, "--settle", "1s", expect=3)
+        finally:
+            finished.set()
+    assert summary(rows["compute", "pods"])[:2] == ("changing", "StillChanging")
