@@ -4,23 +4,17 @@
 
 #include "base/text.h"
 
-const char *command_for(struct arena *arena, const struct cluster *cluster, const char *namespace,
-                        const char *verb, const char *target, const char *rest)
-{
-    return arena_printf(arena, "kubectl%s -n %s %s %s %s", text_or(cluster->kubectl_flags, ""),
-                        text_shell_word(arena, namespace), verb, text_shell_word(arena, target),
-                        rest);
-}
-
 const char *command_patch(struct arena *arena, const struct cluster *cluster, const char *namespace,
                           const char *target, const char *type, json_t *patch)
 {
     char *text = json_dumps(patch, JSON_COMPACT | JSON_ENSURE_ASCII);
-    const char *rest =
-        arena_printf(arena, "--type=%s -p %s", type, text_shell_word(arena, text_or(text, "{}")));
+    const char *command = arena_printf(
+        arena, "kubectl%s -n %s patch %s --type=%s -p %s", text_or(cluster->kubectl_flags, ""),
+        text_shell_word(arena, namespace), text_shell_word(arena, target), type,
+        text_shell_word(arena, text_or(text, "{}")));
     free(text);
     json_decref(patch);
-    return command_for(arena, cluster, namespace, "patch", target, rest);
+    return command;
 }
 
 const char *command_set_limits(struct arena *arena, const struct cluster *cluster,

@@ -3,11 +3,6 @@
 
 #include "quota/cluster.h"
 
-/* "kubectl -n NAMESPACE VERB TARGET" and then `rest`, which the caller has quoted. */
-NEVER_NULL const char *command_for(struct arena *arena, const struct cluster *cluster,
-                                   const char *namespace, const char *verb, const char *target,
-                                   const char *rest);
-
 /* Takes ownership of the patch. `type` is "merge" or "strategic". */
 NEVER_NULL const char *command_patch(struct arena *arena, const struct cluster *cluster,
                                      const char *namespace, const char *target, const char *type,

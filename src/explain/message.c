@@ -2,9 +2,9 @@
 
 #include <ctype.h>
 
-#include "base/buffer.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "explain/pasted.h"
 
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._/+-"
 #define FORBIDDEN "is forbidden: "
@@ -236,45 +236,6 @@ static bool match(struct reader *reader, const char *pattern)
     return true;
 }
 
-/* The length of a colour code, or of the frame that Terraform and mail put before a line. */
-static size_t decoration_length(const char *text, bool line_start)
-{
-    static const char *const GUTTERS[] = {"\u2502", "|", ">"};
-    if (text_after(text, "\033[")) {
-        size_t length = 2 + strspn(text + 2, "0123456789;");
-        return length + (text[length] != '\0');
-    }
-    for (size_t index = 0; line_start && index < COUNT_OF(GUTTERS); index++) {
-        if (text_after(text, GUTTERS[index])) {
-            return strlen(GUTTERS[index]);
-        }
-    }
-    return 0;
-}
-
-/* Drops decoration, and undoes the quoting of JSON, logs and Go's %q, however often it was applied.
- * A terminal can break a line anywhere, which `join_lines` mends. */
-static const char *clean(struct arena *arena, const char *text, bool join_lines)
-{
-    struct buffer plain = {0};
-    for (bool line_start = true; *text;) {
-        size_t skipped = decoration_length(text, line_start);
-        if (skipped) {
-            text += skipped;
-            continue;
-        }
-        size_t slashes = strspn(text, "\\");
-        text += slashes;
-        const char *character = slashes && *text == 'n' ? "\n" : text;
-        if (*text && *text != '\r' && !(join_lines && *character == '\n')) {
-            buffer_append(&plain, character, 1);
-        }
-        line_start = *character == '\n' || (line_start && *character == ' ');
-        text += *text != '\0';
-    }
-    return buffer_finish(&plain, arena);
-}
-
 /* Whether the text at `start` is `pods "web-1" is forbidden` or the like; then notes the names. */
 static void note_object(struct arena *arena, const char *start, struct message *context)
 {
@@ -360,11 +321,11 @@ static bool is_understood(const struct messages *messages)
 
 struct messages messages_parse(struct arena *arena, const char *text)
 {
-    struct messages messages = find_messages(arena, clean(arena, text, false));
+    struct messages messages = find_messages(arena, pasted_clean(arena, text, false));
     if (is_understood(&messages) || !strchr(text, '\n')) {
         return messages;
     }
-    struct messages joined = find_messages(arena, clean(arena, text, true));
+    struct messages joined = find_messages(arena, pasted_clean(arena, text, true));
     return is_understood(&joined) ? joined : messages;
 }
 
@@ -378,7 +339,7 @@ const char *message_namespace(struct arena *arena, const char *text)
     };
     struct arena scratch = {0};
     const char *found = NULL;
-    text = clean(arena, text, false);
+    text = pasted_clean(arena, text, false);
     for (const char *at = text; *at && !found; at += is_in_word(*at) ? strspn(at, WORD) : 1) {
         for (size_t index = 0; index < COUNT_OF(PATTERNS) && !found; index++) {
             struct reader reader = {&scratch, at, {0}};

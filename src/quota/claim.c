@@ -3,7 +3,8 @@
 #include "quota/key.h"
 #include "quota/usage.h"
 
-const char *claim_storage_class(const struct object *claim)
+/* "" if it has none. */
+static const char *claim_storage_class(const struct object *claim)
 {
     const char *annotated = object_annotation(claim, ANNOTATION_STORAGE_CLASS);
     return annotated ? annotated : text_or(claim->claim->spec->storage_class_name, "");

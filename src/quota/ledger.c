@@ -9,7 +9,8 @@ static bool serves(const struct ledger *ledger, const struct ledger_entry *entry
     return key_is_served_by(entry->meaning, usage->resource->name, ledger->rules);
 }
 
-bool ledger_quota_applies(const struct ledger *ledger, const struct ledger_quota *quota,
+/* Whether the quota matches the object and has a key that its kind serves. */
+static bool quota_applies(const struct ledger *ledger, const struct ledger_quota *quota,
                           const struct usage *usage)
 {
     LIST_EACH (entry, quota->entries) {
@@ -240,8 +241,8 @@ bool ledger_check(struct arena *arena, const struct ledger *ledger, const struct
     for (size_t index = 0; index < COUNT_OF(CHECKS); index++) {
         LIST_EACH (quota, ledger->quotas) {
             struct refusal refusal = {.quota = quota->name};
-            bool applies = CHECKS[index] == check_scopes ||
-                           ledger_quota_applies(ledger, quota, &request->usage);
+            bool applies =
+                CHECKS[index] == check_scopes || quota_applies(ledger, quota, &request->usage);
             if (applies &&
                 !CHECKS[index](refusals ? arena : &scratch, ledger, quota, request, &refusal)) {
                 admitted = false;
@@ -281,7 +282,7 @@ static void charge_entry(const struct ledger *ledger, const struct ledger_quota 
 static void book(struct ledger *ledger, const struct request *request, enum booking booking)
 {
     LIST_EACH (quota, ledger->quotas) {
-        if (!ledger_quota_applies(ledger, quota, &request->usage)) {
+        if (!quota_applies(ledger, quota, &request->usage)) {
             continue;
         }
         LIST_EACH (entry, quota->entries) {

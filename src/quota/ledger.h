@@ -59,9 +59,6 @@ bool ledger_has_more_room(const struct ledger *ledger, const struct ledger *earl
 /* Raises each limit that the request exceeds by just enough. */
 void ledger_make_room(struct ledger *ledger, const struct request *request);
 
-/* Whether the quota matches the request and has a key that its kind serves. */
-bool ledger_quota_applies(const struct ledger *ledger, const struct ledger_quota *quota,
-                          const struct usage *usage);
 struct ledger_quota *ledger_find_quota(const struct ledger *ledger, const char *name);
 struct ledger_entry *ledger_find_entry(const struct ledger_quota *quota, const char *key);
 struct ledger ledger_clone(struct arena *arena, const struct ledger *ledger);

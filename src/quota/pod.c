@@ -24,7 +24,7 @@ enum pod_life pod_life(const Pod *pod, int64_t now)
     return pod_grace_end(pod) && now >= pod_grace_end(pod) ? POD_PAST_GRACE : POD_LIVE;
 }
 
-bool pod_resize_is_infeasible(const Pod *pod)
+static bool resize_is_infeasible(const Pod *pod)
 {
     const Condition *pending = conditions_find(FIELD(pod->status, conditions), "PodResizePending");
     return pending && text_equal(pending->reason, "Infeasible");
@@ -114,7 +114,7 @@ static struct amounts largest_view(struct arena *arena, const Pod *pod,
     if (!status || (reads_resources ? !status->resources : side == LIMITS)) {
         return amounts;
     }
-    if (reads_sidecars ? pod_resize_is_infeasible(pod)
+    if (reads_sidecars ? resize_is_infeasible(pod)
                        : text_equal(pod->status->resize, "Infeasible")) {
         amounts.count = 0;
     }
@@ -144,7 +144,7 @@ static struct amounts container_view(struct arena *arena, const Pod *pod,
     if (status && view >= VIEW_ALLOCATED && side == REQUESTS && !amounts.count) {
         amounts = amounts_parse(arena, FIELD(status, allocated_resources));
     }
-    return amounts.count || pod_resize_is_infeasible(pod)
+    return amounts.count || resize_is_infeasible(pod)
                ? amounts
                : resources_side(arena, each->container->resources, side);
 }

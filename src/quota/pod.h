@@ -13,7 +13,6 @@ enum pod_life pod_life(const Pod *pod, int64_t now);
 
 /* The moment after which a deleted pod is not charged, or 0. */
 int64_t pod_grace_end(const Pod *pod);
-bool pod_resize_is_infeasible(const Pod *pod);
 
 enum container_role {
     CONTAINER_APP,

@@ -28,6 +28,3 @@ struct quantity usage_charge(const struct usage *usage, const char *key, bool co
 typedef void evaluator(const struct evaluation *evaluation, const struct object *object,
                        struct usage *usage);
 evaluator pod_evaluate, service_evaluate, claim_evaluate, device_claim_evaluate;
-
-/* "" if it has none. */
-const char *claim_storage_class(const struct object *claim);
