@@ -157,6 +157,7 @@ static void send_what_is_due(struct http *http)
 
 static void conclude_try(struct http_transfer *transfer, CURLcode code)
 {
+    transfer->http->stirred = true;
     if (transfer->request) {
         const char *failure = code == CURLE_OK ? NULL : curl_easy_strerror(code);
         log_try(transfer, transfer->answer.refused ? transfer->request->error.message : failure);
@@ -263,7 +264,7 @@ static bool is_idle(const struct http *http)
 
 static int shorten_wait(const struct http *http, int timeout_ms)
 {
-    int64_t wait = TAILQ_EMPTY(&http->finished) ? timeout_ms : 0;
+    int64_t wait = TAILQ_EMPTY(&http->finished) && !http->stirred ? timeout_ms : 0;
     TRANSFER_EACH (transfer, &http->admitted) {
         int64_t left = (transfer->easy ? deadline_of(transfer) : transfer->due_at) - http->clock;
         wait = left < wait ? left : wait;
@@ -280,6 +281,7 @@ void http_poll(struct http *http, int timeout_ms, int wake_fd)
     curl_multi_poll(http->multi, &wake, wake_fd >= 0, shorten_wait(http, timeout_ms), NULL);
     advance_clock(http);
     int running;
+    http->stirred = false;
     curl_multi_perform(http->multi, &running);
     collect_ended_tries(http);
     give_up_stalled_tries(http);

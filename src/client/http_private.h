@@ -71,6 +71,9 @@ struct http {
      * such as a login in a browser or a suspended process. They are not the server's silence. */
     int64_t clock, clock_read;
     int64_t heard_at, succeeded_at;
+    /* A transfer moved on, so libcurl gets another turn before we sleep: 7.88 can lose its note of
+     * a stream whose bytes it has already taken off the socket. */
+    bool stirred;
     bool retries_are_futile;
     int64_t date, date_read; /* the last Date header, and steady_milliseconds then */
 };

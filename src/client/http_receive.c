@@ -72,6 +72,7 @@ static void read_field(struct http_transfer *transfer, const char *name, char *v
 static void note_life(struct http_transfer *transfer)
 {
     transfer->heard_at = transfer->http->heard_at = transfer->http->clock;
+    transfer->http->stirred = true;
 }
 
 size_t http_receive_header(char *bytes, size_t size, size_t count, void *context)

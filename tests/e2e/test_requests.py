@@ -1,6 +1,7 @@
 """How much each command asks of the API server."""
 
 import json
+import random
 import re
 from collections import Counter
 
@@ -71,3 +72,20 @@ def test_a_release_costs_one_dry_run_for_each_template_and_no_list_twice(team, t
     assert asked.pop(("POST", f"/api/v1/namespaces/{team.name}/pods")) == 3
     assert {method for method, _ in asked} == {"GET"}
     assert set(asked.values()) == {1} and len(asked) == 12
+
+
+def test_no_reply_is_left_waiting_among_others_on_the_connection(own_cluster):
+    """The server compresses these lists, and sends the last frame of each in one piece with the end
+    of its stream. For some of the sizes, that frame overfills a buffer of libcurl's usual size."""
+    namespace = own_cluster.namespace()
+    dice = random.Random(1)
+    kinds = {"ConfigMap": "configmaps", "Secret": "secrets", "ServiceAccount": "serviceaccounts"}
+    namespace.add_quota("all", {f"count/{resource}": "99" for resource in kinds.values()})
+    for number in range(8):
+        for kind in kinds:
+            padding = dice.randbytes(3000).hex() + "x" * 130000
+            namespace.create(objects.manifest(kind, f"item-{number}",
+                                              metadata={"annotations": {"padding": padding}}))
+        for _ in range(25 if number > 3 else 0):
+            result = namespace.plugin("-v1", "--request-timeout=10s", expect=0)
+            assert "timed out" not in result.stderr
