@@ -104,15 +104,18 @@ static void add_quota(struct audit *audit, const struct selection *selection,
     arena_free(&scratch);
 }
 
+static bool wants_discovery(const struct cluster *cluster, const struct audit_row *row)
+{
+    const char *name = key_classify(row->key, &cluster->rules).resource;
+    return name && cluster_wants_discovery(cluster, name);
+}
+
 bool audit_wants_discovery(const struct audit *audit)
 {
-    const struct cluster *cluster = audit->cluster;
     LIST_EACH (quota, audit->quotas) {
         LIST_EACH (row, (*quota)->rows) {
-            const char *name = key_classify(row->key, &cluster->rules).resource;
-            const struct resource *resource = name ? catalog_find(&cluster->catalog, name) : NULL;
-            if (name && (!resource || resource->since > cluster->rules.emulated_minor)) {
-                return !cluster->catalog.discovered;
+            if (wants_discovery(audit->cluster, row)) {
+                return true;
             }
         }
     }
@@ -185,13 +188,26 @@ static void bind_row(struct audit *audit, const struct audit_quota *quota, struc
     }
 }
 
-void audit_bind(struct audit *audit)
+static void bind_rows(struct audit *audit, bool only_known)
 {
     LIST_EACH (quota, audit->quotas) {
         LIST_EACH (row, (*quota)->rows) {
-            bind_row(audit, *quota, row);
+            if (!row->bound && !(only_known && wants_discovery(audit->cluster, row))) {
+                row->bound = true;
+                bind_row(audit, *quota, row);
+            }
         }
     }
+}
+
+void audit_bind_known(struct audit *audit)
+{
+    bind_rows(audit, true);
+}
+
+void audit_bind(struct audit *audit)
+{
+    bind_rows(audit, false);
 }
 
 static void compare_row(struct audit *audit, const struct audit_quota *quota, struct audit_row *row)

@@ -37,6 +37,7 @@ struct audit_row {
     const struct cause *cause;
     uint64_t gates; /* `actual` was counted with the feature gates of these rules the other way */
 
+    bool bound;
     bool open;             /* being counted in this look */
     const struct gap *gap; /* why it could not be counted */
     const char *gap_resource;
@@ -89,6 +90,9 @@ bool audit_wants_discovery(const struct audit *audit);
 
 /* Works out what each key counts, marks the inert ones, and opens the others. */
 void audit_bind(struct audit *audit);
+
+/* The same ahead of it, for the keys that need no discovery. */
+void audit_bind_known(struct audit *audit);
 
 /* Ends a look: closes the open rows and gives each its state. */
 void audit_compare(struct audit *audit);

@@ -77,6 +77,35 @@ LabelSelector *selector_parse(struct arena *arena, const char *text, struct erro
     return selector;
 }
 
+static const char *requirement_text(struct arena *arena, const Requirement *requirement)
+{
+    const char *operation = requirement->operator_;
+    if (!requirement->n_values) {
+        return arena_printf(arena, "%s%s", text_equal(operation, "Exists") ? "" : "!",
+                            requirement->key);
+    }
+    struct strings list = {(const char **)requirement->values, requirement->n_values, 0};
+    const char *values = strings_join(arena, &list, ",");
+    if (text_equal(operation, "Gt") || text_equal(operation, "Lt")) {
+        return arena_printf(arena, "%s%c%s", requirement->key, *operation == 'G' ? '>' : '<',
+                            values);
+    }
+    return arena_printf(arena, "%s %s (%s)", requirement->key, text_lower(arena, operation),
+                        values);
+}
+
+const char *selector_text(struct arena *arena, const LabelSelector *selector)
+{
+    struct strings parts = {0};
+    FIELD_EACH (label, selector, match_labels) {
+        LIST_PUSH(arena, parts, arena_printf(arena, "%s=%s", (*label)->key, (*label)->value));
+    }
+    FIELD_EACH (requirement, selector, match_expressions) {
+        LIST_PUSH(arena, parts, requirement_text(arena, *requirement));
+    }
+    return strings_join(arena, &parts, ",");
+}
+
 bool selector_operator_holds(const char *operation, char *const *values, size_t count,
                              const char *value)
 {

@@ -7,6 +7,9 @@
 /* NULL is failure. */
 LabelSelector *selector_parse(struct arena *arena, const char *text, struct error *error);
 
+/* The text that selector_parse, and the server, would read as this selector. */
+const char *selector_text(struct arena *arena, const LabelSelector *selector);
+
 /* A NULL selector matches everything. */
 bool selector_matches(const LabelSelector *selector, Pair *const *labels, size_t count);
 

@@ -4,5 +4,8 @@
 #include "api/resource.h"
 #include "client/http.h"
 
-/* Runs until no request is left. The catalog then is `discovered`, or has a `failure`. */
-void discovery_run(struct http *http, struct catalog *catalog);
+struct discovery *discovery_start(struct http *http, struct catalog *catalog);
+
+/* Waits for its own requests, and frees it. The catalog then is `discovered`, or has a `failure`.
+ */
+void discovery_finish(struct discovery *discovery);

@@ -291,13 +291,25 @@ void http_poll(struct http *http, int timeout_ms, int wake_fd)
     report_finished(http);
 }
 
+static void tick(struct http *http)
+{
+    http_poll(http, TICK_MS, -1);
+    if (http->options.on_tick) {
+        http->options.on_tick(http->options.context);
+    }
+}
+
 void http_run(struct http *http)
 {
     while (!is_idle(http)) {
-        http_poll(http, TICK_MS, -1);
-        if (http->options.on_tick) {
-            http->options.on_tick(http->options.context);
-        }
+        tick(http);
+    }
+}
+
+void http_await(struct http *http, const struct http_request *request)
+{
+    while (request->transfer) {
+        tick(http);
     }
 }
 

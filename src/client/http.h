@@ -49,7 +49,7 @@ struct http_options {
     /* All optional. Text is raw: the receiver makes it printable. */
     void (*on_log)(void *context, const char *line);
     void (*on_warning)(void *context, const char *text); /* once for each distinct Warning header */
-    void (*on_tick)(void *context); /* at least five times a second in http_run */
+    void (*on_tick)(void *context); /* at least five times a second in a wait */
     /* Around a credential plugin that is given the terminal. */
     void (*on_prompt)(void *context, bool starting);
 };
@@ -79,6 +79,9 @@ void http_poll(struct http *http, int timeout_ms, int wake_fd);
 
 /* Polls until no request is left but the endless ones. */
 void http_run(struct http *http);
+
+/* Polls until that request is done. The others make progress meanwhile. */
+void http_await(struct http *http, const struct http_request *request);
 
 /* Seconds since 1970 by the server's clock: its last Date header, moved on by the time since. */
 int64_t http_server_time(const struct http *http);

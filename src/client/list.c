@@ -58,8 +58,9 @@ static bool take_metadata(struct page *page, const char *version, const char *to
     return true;
 }
 
-static bool deliver(struct page *page, struct object *object)
+static bool deliver(struct page *page, struct object *object, json_t *json)
 {
+    page->listing->item_json = json;
     page->listing->on_item(page->listing, &page->scratch, object);
     arena_reset(&page->scratch);
     return true;
@@ -79,7 +80,7 @@ static bool on_wire_item(void *context, const void *bytes, size_t size, struct e
     struct object object;
     return object_from_wire(&page->scratch, page->listing->resource, reads_whole(page->listing),
                             bytes, size, &object, error) &&
-           deliver(page, &object);
+           deliver(page, &object, NULL);
 }
 
 static bool on_json_item(void *context, json_t *item, struct error *error)
@@ -88,7 +89,7 @@ static bool on_json_item(void *context, json_t *item, struct error *error)
     struct object object;
     return object_from_json(&page->scratch, page->listing->resource, reads_whole(page->listing),
                             item, &object, error) &&
-           deliver(page, &object);
+           deliver(page, &object, item);
 }
 
 static bool on_data(struct http_request *request, const char *bytes, size_t length)
@@ -199,6 +200,7 @@ static void add_parameter(struct arena *arena, struct strings *query, const char
 const char *listing_path(struct arena *arena, const struct listing *listing, struct strings query)
 {
     add_parameter(arena, &query, "fieldSelector", listing->field_selector);
+    add_parameter(arena, &query, "labelSelector", listing->label_selector);
     add_parameter(arena, &query, "includeUninitialized", listing->uninitialized ? "true" : NULL);
     return arena_printf(arena, "%s?%s", resource_path(arena, listing->resource, listing->namespace),
                         strings_join(arena, &query, "&"));

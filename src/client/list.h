@@ -9,7 +9,7 @@ struct listing {
     const struct resource *resource;
     const char *namespace; /* NULL for all */
     bool whole;            /* metadata is not enough */
-    const char *field_selector;
+    const char *field_selector, *label_selector;
     const char *at_version; /* a wish: if the server cannot go back to it, the present is read */
     bool uninitialized;     /* include such objects, on the servers that have them */
     void *context;
@@ -20,6 +20,7 @@ struct listing {
     void (*on_discard)(struct listing *listing);
     void (*on_done)(struct listing *listing); /* optional; it may not free the listing */
 
+    json_t *item_json; /* during on_item, the item as it came, unless that was protobuf */
     bool done;
     const struct gap *gap; /* NULL if every item was delivered */
     const char *version;   /* to watch from */

@@ -81,6 +81,9 @@ struct inquiry {
     bool draft;            /* it will be asked again, so holders and fixes can wait */
 };
 
+/* Resource names, ended by NULL. Each comes before those that it can own. */
+extern const char *const WORKLOAD_RESOURCES[];
+
 /* Manifests, charged one after another to one namespace. Those of other namespaces are passed
  * over, and cluster-wide ones only take effect. */
 void explain_bundle(const struct inquiry *inquiry, const char *namespace,
@@ -92,6 +95,9 @@ struct explanation explain_cluster_wide(struct arena *arena, const struct subjec
 /* Live workloads, each judged on its own. Those of one namespace must be next to each other. */
 void explain_live(const struct inquiry *inquiry, const struct subjects *subjects,
                   struct explanations *explanations);
+
+/* Whether a live workload has everything, so that neither quotas nor defaults bear on it. */
+bool explain_creates_nothing(const struct inquiry *inquiry, const struct subject *subject);
 
 /* Adds the workloads of a namespace that lack something, whether quota is the reason or not. */
 void explain_find_lacking(const struct inquiry *inquiry, const char *namespace,

@@ -3,9 +3,10 @@
 #include "explain/judgement.h"
 #include "explain/message_check.h"
 
-static const char *const KINDS[] = {
-    DEPLOYMENTS,  STATEFUL_SETS,          DAEMON_SETS, CRON_JOBS, JOBS,
-    REPLICA_SETS, REPLICATION_CONTROLLERS};
+const char *const WORKLOAD_RESOURCES[] = {
+    DEPLOYMENTS,  STATEFUL_SETS,           DAEMON_SETS, CRON_JOBS, JOBS,
+    REPLICA_SETS, REPLICATION_CONTROLLERS, NULL,
+};
 
 static const struct message *quota_message_in(struct arena *arena, const char *text)
 {
@@ -101,6 +102,12 @@ void explain_live(const struct inquiry *inquiry, const struct subjects *subjects
     }
 }
 
+bool explain_creates_nothing(const struct inquiry *inquiry, const struct subject *subject)
+{
+    struct site site = site_open(inquiry, subject->object.metadata->namespace_);
+    return !demand_plan(&site, subject, NULL, NULL).steps.count;
+}
+
 static bool is_lacking(struct site *site, const struct object *object)
 {
     const OwnerReference *owner = object_controller(object);
@@ -123,8 +130,8 @@ void explain_find_lacking(const struct inquiry *inquiry, const char *namespace,
     struct arena scratch = {0};
     struct site site = site_open(
         &(struct inquiry){&scratch, inquiry->cluster, inquiry->audit, .probes = NULL}, namespace);
-    for (size_t index = 0; index < COUNT_OF(KINDS); index++) {
-        const struct objects *objects = site_objects(&site, KINDS[index]);
+    for (const char *const *resource = WORKLOAD_RESOURCES; *resource; resource++) {
+        const struct objects *objects = site_objects(&site, *resource);
         LIST_EACH (object, *objects) {
             if (is_lacking(&site, object)) {
                 LIST_PUSH(inquiry->arena, *subjects,

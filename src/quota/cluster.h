@@ -18,3 +18,11 @@ struct cluster {
     /* Flags that suggested commands need in order to reach this cluster, each after a blank. */
     const char *kubectl_flags;
 };
+
+/* Whether only discovery, which has not been tried, can tell if the server has the resource. */
+static inline bool cluster_wants_discovery(const struct cluster *cluster, const char *resource)
+{
+    const struct resource *known = catalog_find(&cluster->catalog, resource);
+    return !cluster->catalog.discovered && !cluster->catalog.failure &&
+           (!known || known->since > cluster->rules.emulated_minor);
+}

@@ -3,35 +3,8 @@
 #include "base/text.h"
 #include "explain/message_check.h"
 #include "explain/workload.h"
-#include "source/dry_run.h"
+#include "source/sitting.h"
 #include "source/surroundings.h"
-
-/* The part of a hearing that rests on one recount. */
-struct sitting {
-    struct recount recount;
-    struct strings namespaces;
-    struct subjects subjects;
-    const struct messages *messages;
-    void (*explain)(const struct sitting *sitting, const struct inquiry *inquiry,
-                    struct explanations *explanations);
-
-    struct probes probes;
-    json_t *fetched;
-    struct arena arena; /* of the latest explanations */
-    struct explanations explanations;
-};
-
-static struct sitting *add_sitting(struct hearing *hearing, const char *namespace)
-{
-    struct sitting *sitting = ARENA_NEW(&hearing->arena, struct sitting);
-    sitting->recount = (struct recount){hearing->source, {.namespace = namespace}, .keep = true};
-    sitting->fetched = json_array();
-    if (namespace) {
-        LIST_PUSH(&hearing->arena, sitting->namespaces, namespace);
-    }
-    LIST_PUSH(&hearing->arena, hearing->sittings, sitting);
-    return sitting;
-}
 
 /* Live workloads create only these, so no other key needs a recount. */
 static struct strings created_by_workloads(void)
@@ -39,58 +12,6 @@ static struct strings created_by_workloads(void)
     static const char *RESOURCES[] = {
         PODS, CLAIMS, DEVICE_CLAIMS, REPLICA_SETS, CONTROLLER_REVISIONS, JOBS};
     return (struct strings){RESOURCES, COUNT_OF(RESOURCES), COUNT_OF(RESOURCES)};
-}
-
-static bool dry_runs(const struct hearing *hearing)
-{
-    return hearing->dry_run && dry_run_is_safe(hearing->source);
-}
-
-static void work_out(const struct hearing *hearing, struct sitting *sitting, bool draft)
-{
-    arena_free(&sitting->arena);
-    sitting->explanations = (struct explanations){0};
-    sitting->explain(sitting,
-                     &(struct inquiry){&sitting->arena, &hearing->source->cluster,
-                                       &sitting->recount.audit,
-                                       dry_runs(hearing) ? &sitting->probes : NULL, draft},
-                     &sitting->explanations);
-}
-
-static void cross_check(const struct hearing *hearing, struct sitting *sitting, bool draft)
-{
-    work_out(hearing, sitting, draft);
-    if (dry_run_send(hearing->source, &sitting->probes)) {
-        work_out(hearing, sitting, draft);
-    }
-}
-
-/* Owners and a second look at drift cost time, and only a refusal calls for them. */
-static void conclude(struct hearing *hearing, struct sitting *sitting)
-{
-    bool live = hearing->source->http != NULL;
-    cross_check(hearing, sitting, live);
-    bool refused = false;
-    bool drifted = false;
-    LIST_EACH (explanation, sitting->explanations) {
-        refused |= explanation->refusals.count > 0;
-        drifted |= explanation->drifted;
-    }
-    if (refused && live) {
-        recount_finish(&sitting->recount, drifted ? hearing->settle_ms : -1);
-        source_load_owners(hearing->source, &sitting->namespaces);
-        cross_check(hearing, sitting, false);
-    }
-    LIST_EACH (explanation, sitting->explanations) {
-        LIST_PUSH(&hearing->arena, hearing->explanations, *explanation);
-    }
-}
-
-static void fetch_subjects(struct hearing *hearing, struct sitting *sitting)
-{
-    if (dry_runs(hearing)) {
-        dry_run_fetch_subjects(hearing->source, &sitting->subjects, sitting->fetched);
-    }
 }
 
 static void explain_as_bundle(const struct sitting *sitting, const struct inquiry *inquiry,
@@ -111,16 +32,13 @@ static bool check_access(const struct hearing *hearing, const struct sitting *si
     MAP_EACH (entry, &sitting->probes.by_name) {
         any |= ((const struct probe *)entry->value)->outcome != PROBE_NO_ANSWER;
     }
-    return any || error_set(error,
-                            "you may not list resourcequotas in namespace \"%s\". Check its name; "
-                            "the \"view\" role there grants this",
-                            namespace);
+    return any || recount_refuse_access(namespace, error);
 }
 
 static bool hear_bundle_in(struct hearing *hearing, const char *namespace,
                            const struct subjects *subjects, struct error *error)
 {
-    struct sitting *sitting = add_sitting(hearing, namespace);
+    struct sitting *sitting = sitting_open(hearing, namespace);
     sitting->subjects = *subjects;
     sitting->explain = explain_as_bundle;
     sitting->recount.lenient = true;
@@ -138,7 +56,7 @@ static bool hear_bundle_in(struct hearing *hearing, const char *namespace,
         }
     }
     recount_count(&sitting->recount);
-    conclude(hearing, sitting);
+    sitting_conclude(sitting);
     return check_access(hearing, sitting, error);
 }
 
@@ -219,22 +137,38 @@ static bool add_target(struct hearing *hearing, struct sitting *sitting, const c
     return true;
 }
 
-bool hearing_of_workloads(struct hearing *hearing, const char *namespace,
-                          const struct strings *targets, struct error *error)
+static void want_for_live(struct sitting *sitting)
 {
-    struct sitting *sitting = add_sitting(hearing, namespace);
-    sitting->explain = explain_as_live;
-    sitting->recount.selection.resources = created_by_workloads();
-    LIST_EACH (target, *targets) {
-        if (!target_resource(hearing, *target, error)) {
-            return false;
-        }
+    struct source *source = sitting->recount.source;
+    recount_list(&sitting->recount);
+    surroundings_want_for_pods(source, &sitting->namespaces);
+    source_want_in(source, EVENTS, &sitting->namespaces, true);
+}
+
+/* A workload that has all of its pods needs no recount. For another, everything goes out at once.
+ */
+static void read_around_focus(struct sitting *sitting)
+{
+    struct source *source = sitting->recount.source;
+    struct subject *subject = sitting->subjects.items;
+    struct inquiry inquiry = {&sitting->hearing->arena, &source->cluster, &sitting->recount.audit,
+                              .probes = NULL};
+    if (focus_read_pods(&sitting->focus) && explain_creates_nothing(&inquiry, subject)) {
+        return;
     }
-    if (!recount_start(&sitting->recount, error)) {
-        return false;
-    }
-    surroundings_want_for_pods(hearing->source, &sitting->namespaces);
-    source_want(hearing->source, EVENTS, namespace, true);
+    subject->json = sitting->focus.json;
+    want_for_live(sitting);
+    surroundings_want_beside_focus(source, subject->object.resource->name, &sitting->namespaces);
+    surroundings_want_for_live(source, &sitting->subjects, &sitting->namespaces);
+    sitting_probe_early(sitting);
+    recount_count(&sitting->recount);
+}
+
+static bool read_among_all(struct sitting *sitting, const struct strings *targets,
+                           struct error *error)
+{
+    struct hearing *hearing = sitting->hearing;
+    want_for_live(sitting);
     LIST_EACH (target, *targets) {
         surroundings_want_for_workload(
             hearing->source, target_resource(hearing, *target, error)->name, &sitting->namespaces);
@@ -245,9 +179,37 @@ bool hearing_of_workloads(struct hearing *hearing, const char *namespace,
             return false;
         }
     }
-    surroundings_complete(hearing->source, &sitting->subjects, &sitting->namespaces);
-    fetch_subjects(hearing, sitting);
-    conclude(hearing, sitting);
+    surroundings_want_for_live(hearing->source, &sitting->subjects, &sitting->namespaces);
+    sitting_fetch_subjects(sitting);
+    return true;
+}
+
+bool hearing_of_workloads(struct hearing *hearing, const char *namespace,
+                          const struct strings *targets, struct error *error)
+{
+    struct sitting *sitting = sitting_open(hearing, namespace);
+    sitting->explain = explain_as_live;
+    sitting->recount.selection.resources = created_by_workloads();
+    LIST_EACH (target, *targets) {
+        const struct resource *resource = target_resource(hearing, *target, error);
+        if (!resource) {
+            return false;
+        }
+        if (targets->count == 1) {
+            focus_start(&sitting->focus, hearing->source, resource, namespace,
+                        strchr(*target, '/') + 1);
+        }
+    }
+    if (!recount_read_quotas(&sitting->recount, error)) {
+        return false;
+    }
+    if (focus_want_revisions(&sitting->focus) &&
+        add_target(hearing, sitting, targets->items[0], error)) {
+        read_around_focus(sitting);
+    } else if (!read_among_all(sitting, targets, error)) {
+        return false;
+    }
+    sitting_conclude(sitting);
     return true;
 }
 
@@ -260,7 +222,7 @@ static void explain_as_blocked(const struct sitting *sitting, const struct inqui
 bool hearing_of_blocked(struct hearing *hearing, const char *namespace, struct error *error)
 {
     struct source *source = hearing->source;
-    struct sitting *sitting = add_sitting(hearing, namespace);
+    struct sitting *sitting = sitting_open(hearing, namespace);
     sitting->explain = explain_as_blocked;
     if (!recount_start(&sitting->recount, error)) {
         return false;
@@ -281,9 +243,9 @@ bool hearing_of_blocked(struct hearing *hearing, const char *namespace, struct e
         explain_find_lacking(&inquiry, *each, &sitting->subjects);
         surroundings_note_unseen(&hearing->arena, &source->cluster.store, *each, &hearing->unseen);
     }
-    surroundings_complete(source, &sitting->subjects, &sitting->namespaces);
-    fetch_subjects(hearing, sitting);
-    conclude(hearing, sitting);
+    surroundings_want_for_live(source, &sitting->subjects, &sitting->namespaces);
+    sitting_fetch_subjects(sitting);
+    sitting_conclude(sitting);
     return true;
 }
 
@@ -299,7 +261,7 @@ static void explain_as_messages(const struct sitting *sitting, const struct inqu
 bool hearing_of_messages(struct hearing *hearing, const char *namespace,
                          const struct messages *messages, struct error *error)
 {
-    struct sitting *sitting = add_sitting(hearing, namespace);
+    struct sitting *sitting = sitting_open(hearing, namespace);
     sitting->messages = messages;
     sitting->explain = explain_as_messages;
     sitting->recount.lenient = true;
@@ -310,18 +272,14 @@ bool hearing_of_messages(struct hearing *hearing, const char *namespace,
     }
     surroundings_want_admission(hearing->source, &sitting->namespaces);
     recount_count(&sitting->recount);
-    conclude(hearing, sitting);
+    sitting_conclude(sitting);
     return check_access(hearing, sitting, error);
 }
 
 void hearing_free(struct hearing *hearing)
 {
-    LIST_EACH (each, hearing->sittings) {
-        struct sitting *sitting = *each;
-        recount_free(&sitting->recount);
-        json_decref(sitting->fetched);
-        arena_free(&sitting->probes.arena);
-        arena_free(&sitting->arena);
+    LIST_EACH (sitting, hearing->sittings) {
+        sitting_free(*sitting);
     }
     arena_free(&hearing->arena);
 }

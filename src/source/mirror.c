@@ -90,19 +90,13 @@ static void choose_feeds(struct mirror *mirror, struct supply *supply,
     }
 }
 
-static bool needs_discovery(const struct cluster *cluster, const struct resource *resource)
-{
-    return !cluster->catalog.discovered && !cluster->catalog.failure &&
-           (!resource || resource->since > cluster->rules.emulated_minor);
-}
-
 static void discover(struct mirror *mirror)
 {
     struct catalog *catalog = &mirror->source->cluster.catalog;
     size_t known = catalog->by_name.count;
     size_t stale = catalog->stale_groups.count;
     catalog->stale_groups.count = 0;
-    discovery_run(mirror->source->http, catalog);
+    discovery_finish(discovery_start(mirror->source->http, catalog));
     mirror->discovered_at = steady_milliseconds();
     mirror->wants_discovery = !catalog->discovered || catalog->stale_groups.count;
     if (known != catalog->by_name.count || stale != catalog->stale_groups.count) {
@@ -122,7 +116,7 @@ static void want_owners(struct mirror *mirror, struct arena *scratch)
         const OwnerReference *owner = map_get(&source->owner_kinds, *kind);
         const struct resource *resource =
             catalog_find_kind(&source->cluster.catalog, owner->api_version, owner->kind);
-        if (needs_discovery(&source->cluster, resource)) {
+        if (cluster_wants_discovery(&source->cluster, resource ? resource->name : "")) {
             discover(mirror);
             resource = catalog_find_kind(&source->cluster.catalog, owner->api_version, owner->kind);
         }
@@ -137,7 +131,7 @@ static int64_t advance_supply(struct mirror *mirror, struct arena *scratch, cons
 {
     struct cluster *cluster = &mirror->source->cluster;
     struct supply *supply = map_get(&mirror->supplies, name);
-    if (needs_discovery(cluster, catalog_find(&cluster->catalog, name))) {
+    if (cluster_wants_discovery(cluster, name)) {
         discover(mirror);
     }
     const struct resource *resource = catalog_find(&cluster->catalog, name);
@@ -169,7 +163,7 @@ static int64_t advance(struct mirror *mirror)
     if (mirror->wants_discovery && now >= mirror->discovered_at + DISCOVERY_REST_MS) {
         discover(mirror);
     }
-    /* Discovery waits for every list under way, and owners can wait for the first ones. */
+    /* Owners can wait for the first lists. */
     if (mirror_status(mirror).state != MIRROR_LOADING) {
         want_owners(mirror, &scratch);
     }
@@ -246,7 +240,7 @@ void mirror_provide(struct mirror *mirror, const struct selection *selection)
     }
     struct audit audit = {.cluster = cluster};
     audit_add_quotas(&audit, selection);
-    if (audit_wants_discovery(&audit) && !cluster->catalog.failure) {
+    if (audit_wants_discovery(&audit)) {
         discover(mirror);
     }
     audit_bind(&audit);

@@ -68,6 +68,10 @@ static void start_lists(struct recount *recount)
         const struct need *need = *each;
         const char *name = need->resource->name;
         bool devices = text_equal(name, DEVICE_CLAIMS);
+        if (map_get(&recount->listed, name)) {
+            continue;
+        }
+        map_put(&recount->arena, &recount->listed, name, recount);
         if (devices || (recount->keep && !text_equal(name, QUOTAS))) {
             want_again(source, name, &need->namespaces,
                        need->resource->flags & RESOURCE_PROTOBUF || devices);
@@ -117,6 +121,15 @@ void recount_count(struct recount *recount)
         listing_free(*listing);
     }
     recount->listings.count = 0;
+    recount->listed = (struct map){0};
+}
+
+bool recount_refuse_access(const char *namespace, struct error *error)
+{
+    return error_set(error,
+                     "you may not list resourcequotas in namespace \"%s\". Check its name; the "
+                     "\"view\" role there grants this",
+                     namespace);
 }
 
 static bool check_quotas_read(struct recount *recount, struct error *error)
@@ -139,10 +152,7 @@ static bool check_quotas_read(struct recount *recount, struct error *error)
     }
     if (gap->kind == GAP_FORBIDDEN && text_equal(failed, QUOTAS)) {
         return selection->namespace
-                   ? error_set(error,
-                               "you may not list resourcequotas in namespace \"%s\". Check "
-                               "its name; the \"view\" role there grants this",
-                               selection->namespace)
+                   ? recount_refuse_access(selection->namespace, error)
                    : error_set(error, "you may not list resourcequotas across namespaces. Name "
                                       "your own with -n instead of -A");
     }
@@ -192,7 +202,7 @@ bool recount_check(struct source *source, const struct selection *selection, str
     return possible;
 }
 
-bool recount_start(struct recount *recount, struct error *error)
+bool recount_read_quotas(struct recount *recount, struct error *error)
 {
     struct source *source = recount->source;
     struct audit *audit = &recount->audit;
@@ -214,14 +224,32 @@ bool recount_start(struct recount *recount, struct error *error)
     source->namespaces_known =
         store_namespaces(&source->cluster.store, &recount->arena, QUOTAS).count;
     audit_add_quotas(audit, &recount->selection);
-    if (!check_names(recount, error)) {
-        return false;
+    return check_names(recount, error);
+}
+
+void recount_list(struct recount *recount)
+{
+    struct source *source = recount->source;
+    struct audit *audit = &recount->audit;
+    if (!source->http) {
+        return;
     }
     if (audit_wants_discovery(audit)) {
+        source_start_discovery(source);
+        audit_bind_known(audit);
+        start_lists(recount);
         source_discover(source);
     }
     audit_bind(audit);
     start_lists(recount);
+}
+
+bool recount_start(struct recount *recount, struct error *error)
+{
+    if (!recount_read_quotas(recount, error)) {
+        return false;
+    }
+    recount_list(recount);
     return true;
 }
 

@@ -21,12 +21,20 @@ struct recount {
     struct {
         LIST_OF(struct listing *);
     } listings;
+    struct map listed; /* the resources that this look has asked for */
     int64_t first_look_ms;
 };
 
 /* Reads the quotas and starts the lists that they need, beside which the caller may start others.
  * Fails if the quotas cannot be read, or the selection names something that does not exist. */
 bool recount_start(struct recount *recount, struct error *error);
+
+/* Its two halves, for a caller that may not need the second. */
+bool recount_read_quotas(struct recount *recount, struct error *error);
+void recount_list(struct recount *recount);
+
+/* Fails, for a user who may not list the namespace's quotas. */
+bool recount_refuse_access(const char *namespace, struct error *error);
 
 /* Fails as recount_start would, for a caller that has tried to read the quotas itself. */
 bool recount_check(struct source *source, const struct selection *selection, struct error *error);

@@ -82,11 +82,20 @@ void source_wait(struct source *source)
     }
 }
 
-void source_discover(struct source *source)
+void source_start_discovery(struct source *source)
 {
     struct catalog *catalog = &source->cluster.catalog;
-    if (source->http && !catalog->discovered && !catalog->failure) {
-        discovery_run(source->http, catalog);
+    if (source->http && !source->discovery && !catalog->discovered && !catalog->failure) {
+        source->discovery = discovery_start(source->http, catalog);
+    }
+}
+
+void source_discover(struct source *source)
+{
+    source_start_discovery(source);
+    if (source->discovery) {
+        discovery_finish(source->discovery);
+        source->discovery = NULL;
     }
 }
 
@@ -155,14 +164,13 @@ static bool is_met(const struct want *want, bool whole)
 void source_want(struct source *source, const char *name, const char *namespace, bool whole)
 {
     struct cluster *cluster = &source->cluster;
-    const struct resource *resource = catalog_find(&cluster->catalog, name);
     if (!source->http) {
         return;
     }
-    if (!resource || resource->since > cluster->rules.emulated_minor) {
+    if (cluster_wants_discovery(cluster, name)) {
         source_discover(source);
-        resource = catalog_find(&cluster->catalog, name);
     }
+    const struct resource *resource = catalog_find(&cluster->catalog, name);
     if (!resource) {
         store_cover(&cluster->store, name, NULL,
                     catalog_gap(&source->arena, &cluster->catalog, name));

@@ -22,6 +22,7 @@ struct source {
     struct map owner_kinds;   /* of the objects in the store, by apiVersion and kind */
     const char *list_version; /* at which the quotas were read, and other lists follow */
     struct http_request version_request;
+    struct discovery *discovery; /* under way */
 };
 
 /* Sends nothing but the request for the server's version, which the first wait completes. */
@@ -60,8 +61,11 @@ void source_forget(struct source *source, const char *resource, const char *name
 /* Waits for everything that was started. */
 void source_wait(struct source *source);
 
-/* Each of these waits too. */
+/* Fills the catalog, and waits for no list meanwhile. If it was started, it must be finished. */
+void source_start_discovery(struct source *source);
 void source_discover(struct source *source);
+
+/* This waits for everything. */
 void source_read_gates(struct source *source);
 
 /* Loads the owners of the objects in the store, and theirs, as far as the user may list them. */

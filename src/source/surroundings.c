@@ -3,11 +3,6 @@
 #include "base/text.h"
 #include "explain/workload.h"
 
-const char *const WORKLOAD_RESOURCES[] = {
-    DEPLOYMENTS, REPLICA_SETS, REPLICATION_CONTROLLERS, STATEFUL_SETS, DAEMON_SETS, JOBS,
-    CRON_JOBS,   NULL,
-};
-
 const char *const ADMISSION_RESOURCES[] = {
     LIMIT_RANGES, PRIORITY_CLASSES, RUNTIME_CLASSES, STORAGE_CLASSES, MUTATING_WEBHOOKS, NULL,
 };
@@ -31,18 +26,30 @@ void surroundings_want_for_pods(struct source *source, const struct strings *nam
     }
 }
 
-void surroundings_want_for_workload(struct source *source, const char *resource,
-                                    const struct strings *namespaces)
+static void want_for_kind(struct source *source, const char *resource,
+                          const struct strings *namespaces, bool whole)
 {
-    source_want_in(source, resource, namespaces, true);
     source_want_in(source, PODS, namespaces, true);
+    source_want_in(source, resource, namespaces, whole);
     if (text_equal(resource, DEPLOYMENTS)) {
-        source_want_in(source, REPLICA_SETS, namespaces, true);
+        source_want_in(source, REPLICA_SETS, namespaces, whole);
     } else if (text_equal(resource, CRON_JOBS)) {
         source_want_in(source, JOBS, namespaces, true);
     } else if (text_equal(resource, STATEFUL_SETS)) {
         source_want_in(source, CLAIMS, namespaces, true);
     }
+}
+
+void surroundings_want_for_workload(struct source *source, const char *resource,
+                                    const struct strings *namespaces)
+{
+    want_for_kind(source, resource, namespaces, true);
+}
+
+void surroundings_want_beside_focus(struct source *source, const char *resource,
+                                    const struct strings *namespaces)
+{
+    want_for_kind(source, resource, namespaces, false);
 }
 
 static void want_for_templates(struct source *source, const struct object *object,
@@ -86,13 +93,12 @@ void surroundings_want_for(struct source *source, const struct object *manifest,
     }
 }
 
-void surroundings_complete(struct source *source, const struct subjects *subjects,
-                           const struct strings *namespaces)
+void surroundings_want_for_live(struct source *source, const struct subjects *subjects,
+                                const struct strings *namespaces)
 {
     LIST_EACH (subject, *subjects) {
         want_for_templates(source, &subject->object, namespaces, true);
     }
-    source_wait(source);
 }
 
 void surroundings_want_everything(struct source *source, const char *namespace)

@@ -4,14 +4,13 @@
 #include "explain/explanation.h"
 #include "source/source.h"
 
-/* Resource names, ended by NULL. The browser watches the same lists. */
-extern const char *const WORKLOAD_RESOURCES[];
-extern const char *const ADMISSION_RESOURCES[]; /* those that change or check a pod or a claim */
+/* Those that change or check a pod or a claim, ended by NULL. The browser watches them too. */
+extern const char *const ADMISSION_RESOURCES[];
 
 /* Starts the lists that predicting a pod or a claim takes. */
 void surroundings_want_admission(struct source *source, const struct strings *namespaces);
 
-/* Only those that every pod takes. surroundings_complete adds the rest where they matter. */
+/* Only those that every pod takes. surroundings_want_for_live adds the rest where they matter. */
 void surroundings_want_for_pods(struct source *source, const struct strings *namespaces);
 
 /* Starts the lists that tell what a manifest would change, or what workloads of a kind have. */
@@ -20,9 +19,14 @@ void surroundings_want_for(struct source *source, const struct object *manifest,
 void surroundings_want_for_workload(struct source *source, const char *resource,
                                     const struct strings *namespaces);
 
-/* Reads the lists that only some live workloads need, now that their templates are known. */
-void surroundings_complete(struct source *source, const struct subjects *subjects,
-                           const struct strings *namespaces);
+/* The same where source/focus.h has the workload and its revisions. Others of their kinds are only
+ * counted, or named as holders. */
+void surroundings_want_beside_focus(struct source *source, const char *resource,
+                                    const struct strings *namespaces);
+
+/* Starts the lists that only some live workloads need, now that their templates are known. */
+void surroundings_want_for_live(struct source *source, const struct subjects *subjects,
+                                const struct strings *namespaces);
 
 /* Starts every list that some command could ask of a namespace, or of all if it is NULL. */
 void surroundings_want_everything(struct source *source, const char *namespace);

@@ -58,8 +58,12 @@ def add_application(api, name, replicas, dice):
     spec = pod_spec(name, dice)
     deployment = api.create(objects.workload("Deployment", name, spec, replicas=replicas))
     revision = objects.workload("ReplicaSet", name, spec, replicas=replicas)
-    revision["metadata"] = {"name": f"{name}-{noise(dice, 10)}", **objects.owned_by(deployment)}
+    revision["metadata"] = {"name": f"{name}-{noise(dice, 10)}", "labels": {"app": name},
+                            **objects.owned_by(deployment)}
     revision = api.create(revision)
+    counts = dict.fromkeys(["replicas", "readyReplicas", "availableReplicas"], replicas)
+    api.patch_status("ReplicaSet", revision["metadata"]["name"], counts)
+    api.patch_status("Deployment", name, {**counts, "updatedReplicas": replicas})
     for _ in range(replicas):
         metadata = {**objects.owned_by(revision), "annotations": {"checksum": noise(dice, 64)},
                     "labels": {"app": name, "team": api.namespace, "managed-by": "Helm"}}

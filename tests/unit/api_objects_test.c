@@ -115,6 +115,12 @@ TEST(selectors_are_read_and_matched_as_kubectl_does)
         const LabelSelector *selector = selector_parse(&arena, CASES[index].text, &error);
         assert_int_equal(selector ? selector_matches(selector, FIELD(pod.metadata, labels)) : -1,
                          CASES[index].matches);
+        if (selector) {
+            selector = selector_parse(&arena, selector_text(&arena, selector), &error);
+            assert_non_null(selector);
+            assert_int_equal(selector_matches(selector, FIELD(pod.metadata, labels)),
+                             CASES[index].matches);
+        }
     }
     arena_free(&arena);
 }
