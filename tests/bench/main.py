@@ -20,6 +20,7 @@ from support.waiting import wait_until
 from timing import Stopwatch, show, show_ratios
 
 PLUGIN = str(plugin_path())
+MANY = 100  # rounds of a command that takes milliseconds
 EVERYTHING = "kubectl get pods,pvc,svc,quota -A"
 
 # Less than an audit does: it sums two requests by namespace, with no scopes or init containers.
@@ -44,7 +45,7 @@ class Bench:
         by_size = sorted(sizes, key=sizes.get)
         average = sum(sizes.values()) / len(sizes)
         self.typical = next(name for name in by_size if sizes[name] >= average)
-        self.largest = by_size[-1]
+        self.median, self.largest = by_size[len(by_size) // 2], by_size[-1]
 
     def compare(self, words, peer_name, peer, rounds=5, exits=(0,), **targets):
         mine, theirs = self.measure(ours(words), peer, rounds=rounds, exits=exits)
@@ -55,32 +56,37 @@ class Bench:
         self.measure(["sh", "-c", f"{command} > {path}"], rounds=1)
         return path
 
+    def curl(self, path):
+        headers = self.scratch / "headers"
+        headers.write_text(f"Authorization: Bearer {self.cluster.tokens['admin']}\n"
+                           "Accept: application/vnd.kubernetes.protobuf\n")
+        return ["curl", "-sf", "--http1.1", "--cacert", self.cluster.authority, "-H",
+                f"@{headers}", f"{self.cluster.server}{path}"]
+
     def audit(self):
         self.compare("audit -A", "kubectl get ... -o json | jq",
                      ["sh", "-c", f"{EVERYTHING} -o json | jq \"$0\"", JQ_SUM], rounds=1,
                      wall=1 / 20, cpu=1 / 100)
-        headers = self.scratch / "headers"
-        headers.write_text(f"Authorization: Bearer {self.cluster.tokens['admin']}\n"
-                           "Accept: application/vnd.kubernetes.protobuf\n")
-        self.compare("audit -A", "curl, only downloading the pods",
-                     ["curl", "-sf", "--http1.1", "--cacert", self.cluster.authority, "-H",
-                      f"@{headers}", f"{self.cluster.server}/api/v1/pods"], rounds=15, wall=1.2)
+        self.compare("audit -A", "curl, only downloading the pods", self.curl("/api/v1/pods"),
+                     rounds=25, wall=1.2)
 
     def namespace(self):
-        for name in [self.typical, self.largest]:
+        for name in [self.median, self.typical, self.largest]:
             self.compare(f"audit -n {name}", f"kubectl get quota ({self.sizes[name]} pods there)",
-                         ["kubectl", "get", "quota", "-n", name], rounds=21, wall=0.5)
+                         ["kubectl", "get", "quota", "-n", name], rounds=MANY, wall=0.5)
+        self.compare(f"audit -n {self.largest}", "curl, only downloading its pods",
+                     self.curl(f"/api/v1/namespaces/{self.largest}/pods"), rounds=25)
         through, direct = self.measure(["kubectl", "quota", "version"], ours("version"), rounds=21)
         show_ratios("kubectl quota version", through, "the same without kubectl", direct)
         self.compare("__complete -n team-1", "kubectl's own completion",
                      ["kubectl", "__complete", "get", "-n", "team-1"], rounds=21, wall=1)
 
     def drift(self):
-        self.compare("top -A", "audit -A", ours("audit -A"), wall=1.5)
-        clean, = self.measure(ours("audit -A"))
+        self.compare("top -A", "audit -A", ours("audit -A"), rounds=15, wall=1.5)
+        clean, = self.measure(ours("audit -A"), rounds=10)
         with self.cluster.frozen():
             self.store_pod_counts(excess=1)
-            drifted, = self.measure(ours("audit -A"), exits=(1,))
+            drifted, = self.measure(ours("audit -A"), rounds=10, exits=(1,))
             self.store_pod_counts(excess=0)
         show_ratios("audit -A, drift in every namespace", drifted, "audit -A", clean, wall=2.5)
 
@@ -98,15 +104,21 @@ class Bench:
             objects.manifest("Secret", f"new-{number}")]))
         words = f"-n {self.typical} -f {release}"
         self.compare(f"explain {words}", "kubectl apply --dry-run=server",
-                     ["kubectl", "apply", "--dry-run=server", *words.split()], rounds=11,
+                     ["kubectl", "apply", "--dry-run=server", *words.split()], rounds=15,
                      wall=1 / 5)
-        api = self.cluster.api.within(self.typical)
-        large = {"cpu": "40", "memory": "1Gi"}
+        for namespace, rounds in [(self.typical, MANY), (self.largest, 25)]:
+            self.explain_live(namespace, rounds)
+
+    def explain_live(self, namespace, rounds):
+        api, pods = self.cluster.api.within(namespace), self.sizes[namespace]
+        large = {"cpu": str(pods * 3 // 4), "memory": "1Gi"}
         api.create(objects.deployment("blocked", 5, large, large))
-        for name in ["blocked", f"app-{self.sizes[self.typical]}"]:
-            words = f"deploy/{name} -n {self.typical}"
-            self.compare(f"explain {words}", "kubectl describe",
-                         ["kubectl", "describe", *words.split()], rounds=21, exits=(0, 1), wall=0.5)
+        for name, code in [("blocked", 1), (f"app-{pods}", 0)]:
+            words = f"deploy/{name} -n {namespace}"
+            self.cluster.plugin("explain", *words.split(), expect=code)
+            self.compare(f"explain {words}", f"kubectl describe ({pods} pods there)",
+                         ["kubectl", "describe", *words.split()], rounds=rounds, exits=(0, code),
+                         wall=0.5)
         api.delete("Deployment", "blocked")
 
     def files(self):
@@ -122,8 +134,8 @@ class Bench:
         port = urlsplit(self.cluster.server).port
         with relay(port, round_trip=0.030, megabits=100) as (far, sizes), relay(port) as (near, _):
             slow, quick = self.measure(ours(f"audit -A -s {far}"), ours(f"audit -A -s {near}"),
-                                       rounds=11)
-        print(f"  one audit moves {sum(sizes) / 11e6:.1f} MB")
+                                       rounds=25)
+        print(f"  one audit moves {sum(sizes) / 25e6:.1f} MB")
         show_ratios("audit -A at 100 Mbit/s and 30 ms", slow, "through the same relay, no delay",
                     quick, wall=1.3)
 
@@ -167,6 +179,7 @@ def scale():
         "500 quotas on 2,000 pods in one namespace": Shape(1, 2000, quotas_each=500),
         "500 counted custom resources": Shape(20, 10, custom_kinds=500),
         "3 small quotas among 150,000 pods": Shape(10000, 15, with_quotas=3),
+        "100 small quotas among 150,000 pods": Shape(10000, 15, with_quotas=100),
     }
     for name, shape in shapes.items():
         with serve(shape) as (url, requests):

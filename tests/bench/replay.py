@@ -79,11 +79,20 @@ class Shape:
         return {"items": [{"metadata": {"name": group},
                            "versions": [{"version": "v1", "resources": resources}]}]}
 
+    def document(self, path):
+        """What is not a list, or None."""
+        if path == "/version":
+            return {"gitVersion": "v1.34.3"}
+        if path in ("/api", "/apis"):
+            return self.discovery(path)
+        if path.startswith("/api/v1/namespaces") and path.count("/") <= 4:
+            return {"metadata": {"remainingItemCount": self.namespaces - 1}, "items": []}
+        return None
+
     def answer(self, target):
         url = urlsplit(target)
-        if url.path in ("/version", "/api", "/apis"):
-            body = {"gitVersion": "v1.34.3"} if url.path == "/version" else self.discovery(url.path)
-            return "application/json", json.dumps(body).encode()
+        if document := self.document(url.path):
+            return "application/json", json.dumps(document).encode()
         *steps, plural = url.path.split("/")
         query = {name: int(values[0]) for name, values in parse_qs(url.query).items()
                  if name in ("continue", "limit")}

@@ -14,9 +14,11 @@ class Figures:
     wall: float
     cpu: float
     megabytes: float
+    slowest: float
 
     def __str__(self):
-        return f"{self.wall:8.3f} s {self.cpu:8.3f} s CPU {self.megabytes:7.1f} MB"
+        return (f"{self.wall:8.3f} s {self.cpu:8.3f} s CPU {self.megabytes:7.1f} MB"
+                f" {self.slowest:8.3f} s at worst")
 
 
 def run_once(command, environment, exits):
@@ -30,16 +32,15 @@ def run_once(command, environment, exits):
         child.returncode = os.waitstatus_to_exitcode(status)
         errors.seek(0)
         assert child.returncode in exits, f"{command} exited {child.returncode}: {errors.read()}"
-        return Figures(wall, usage.ru_utime + usage.ru_stime, int(memory.read()) / 1024)
+        return Figures(wall, usage.ru_utime + usage.ru_stime, int(memory.read()) / 1024, wall)
 
 
-def typical(runs):
-    """The mean of the middle half. The API server's garbage collections give times two peaks, and
-    a median would jump between them."""
-    def middle(name):
-        values = sorted(getattr(run, name) for run in runs)
-        return statistics.mean(values[len(values) // 4:len(values) - len(values) // 4])
-    return Figures(middle("wall"), middle("cpu"), middle("megabytes"))
+def overall(runs):
+    """Means of every run. A median or a trimmed mean would hide a stall that hits one run in ten,
+    and jump between the two peaks that the API server's garbage collection gives to times."""
+    return Figures(statistics.mean(run.wall for run in runs),
+                   statistics.mean(run.cpu for run in runs),
+                   max(run.megabytes for run in runs), max(run.wall for run in runs))
 
 
 class Stopwatch:
@@ -53,7 +54,7 @@ class Stopwatch:
         for _ in range(rounds):
             for index in self.dice.sample(range(len(commands)), len(commands)):
                 runs[index].append(run_once(commands[index], self.environment, exits))
-        return [typical(each) for each in runs]
+        return [overall(each) for each in runs]
 
 
 def show(name, figures):
