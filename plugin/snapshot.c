@@ -34,7 +34,7 @@ static enum exit_code write_snapshot(struct session *session, struct recount *re
 
 static enum exit_code run(struct session *session)
 {
-    struct recount recount = {.source = &session->source, .keep = true};
+    struct recount recount = {.source = &session->source, .keep = true, .reads_all = true};
     enum exit_code code = EXIT_CANNOT_RUN;
     int64_t settle_ms;
     if (session_settle(session, &settle_ms) && session_open(session) &&

@@ -8,7 +8,8 @@
 #include "document/json_list.h"
 
 enum {
-    PAGE_SIZE = 2000,
+    FIRST_PAGE_SIZE = 2000,
+    LATER_PAGE_SIZE = 4000, /* each costs a round trip */
     MOST_RESTARTS = 3,
 };
 
@@ -217,9 +218,10 @@ static void start_page(struct listing *listing, const char *token)
     struct arena *arena = &page->arena;
     struct strings query = {0};
     const char *version = token ? NULL : listing->at_version;
+    int size = token ? LATER_PAGE_SIZE : FIRST_PAGE_SIZE;
     /* The last try does without pages, whose tokens can expire. */
     add_parameter(arena, &query, "limit",
-                  arena_printf(arena, "%d", listing->restarts < MOST_RESTARTS ? PAGE_SIZE : 0));
+                  arena_printf(arena, "%d", listing->restarts < MOST_RESTARTS ? size : 0));
     add_parameter(arena, &query, "continue", token);
     add_parameter(arena, &query, "resourceVersion", version);
     add_parameter(arena, &query, "resourceVersionMatch", version ? "Exact" : NULL);

@@ -234,8 +234,14 @@ void recount_list(struct recount *recount)
     if (!source->http) {
         return;
     }
-    if (audit_wants_discovery(audit)) {
+    bool discovers = audit_wants_discovery(audit);
+    if (discovers) {
         source_start_discovery(source);
+    }
+    if (!recount->reads_all) {
+        source_count_namespaces(source, audit->by_namespace.count);
+    }
+    if (discovers) {
         audit_bind_known(audit);
         start_lists(recount);
         source_discover(source);

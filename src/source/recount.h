@@ -12,6 +12,7 @@ struct recount {
     struct selection selection;
     bool keep;    /* leave the objects in the store; otherwise each is dropped once it is counted */
     bool lenient; /* quotas that we may not list, or that a dump lacks, are no error */
+    bool reads_all;      /* the caller lists the namespaces without quotas too */
     bool may_be_missing; /* nor is it one if the namespace does not exist */
 
     struct audit audit;

@@ -218,6 +218,26 @@ bool source_prefers_each(size_t wanted, size_t known)
     return wanted <= ALWAYS_ONE_BY_ONE || wanted * ONE_BY_ONE_SHARE <= known;
 }
 
+void source_count_namespaces(struct source *source, size_t wanted)
+{
+    if (!source->http || source_prefers_each(wanted, source->namespaces_known)) {
+        return;
+    }
+    size_t count = store_count(&source->cluster.store, NAMESPACES, "");
+    if (!count) {
+        struct http_request request = {
+            .path = "/api/v1/namespaces?limit=1", .accept = MEDIA_JSON, .no_retries = true};
+        http_start(source->http, &request);
+        http_await(source->http, &request);
+        json_t *reply = reply_take_json(&request);
+        json_t *more = json_object_get(json_object_get(reply, "metadata"), "remainingItemCount");
+        count = json_integer_value(more) > 0 ? (size_t)json_integer_value(more) + 1 : 0;
+        json_decref(reply);
+        buffer_free(&request.reply);
+    }
+    source->namespaces_known = count > source->namespaces_known ? count : source->namespaces_known;
+}
+
 void source_want_in(struct source *source, const char *resource, const struct strings *namespaces,
                     bool whole)
 {

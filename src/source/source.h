@@ -16,7 +16,7 @@ struct source {
     size_t objects_read;
     void (*on_progress)(void *context); /* optional; called often while files are read */
     void *progress_context;
-    size_t namespaces_known; /* how many have quotas */
+    size_t namespaces_known; /* how many there are at least */
 
     struct map wants;         /* by resource and namespace */
     struct map owner_kinds;   /* of the objects in the store, by apiVersion and kind */
@@ -70,6 +70,10 @@ void source_read_gates(struct source *source);
 
 /* Loads the owners of the objects in the store, and theirs, as far as the user may list them. */
 void source_load_owners(struct source *source, const struct strings *namespaces);
+
+/* Asks how many namespaces there are, if that could make it less work to list these few one by one.
+ * It waits for the answer, and a refusal is no harm. */
+void source_count_namespaces(struct source *source, size_t wanted);
 
 /* Whether it is less work to list these namespaces one by one than to list them all at once. */
 bool source_prefers_each(size_t wanted, size_t known);

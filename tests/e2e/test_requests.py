@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 
 from support import objects
+from support.waiting import wait_until
 
 
 def requests_of(result):
@@ -50,7 +51,8 @@ def test_one_namespace_lists_only_the_kinds_that_its_quotas_name(team):
 
 def test_all_namespaces_lists_a_kind_across_them_only_if_many_need_it(own_cluster, team):
     assert requests_of(own_cluster.plugin("-A", "-v1", expect=0)) == gets(
-        "/api/v1/resourcequotas", "/api/v1/pods", f"/api/v1/namespaces/{team.name}/secrets")
+        "/api/v1/resourcequotas", "/api/v1/namespaces", "/api/v1/pods",
+        f"/api/v1/namespaces/{team.name}/secrets")
 
 
 def test_further_looks_read_only_the_suspect_rows(own_cluster, team):
@@ -59,8 +61,8 @@ def test_further_looks_read_only_the_suspect_rows(own_cluster, team):
         asked = requests_of(own_cluster.plugin("-A", "-v1", "--settle", "0", expect=1))
         team.store_used("compute", {"pods": "2"})
     root = f"/api/v1/namespaces/{team.name}"
-    assert asked == gets("/api/v1/resourcequotas", "/api/v1/pods", f"{root}/secrets",
-                         f"{root}/resourcequotas", f"{root}/pods")
+    assert asked == gets("/api/v1/resourcequotas", "/api/v1/namespaces", "/api/v1/pods",
+                         f"{root}/secrets", f"{root}/resourcequotas", f"{root}/pods")
 
 
 def test_a_release_costs_one_dry_run_for_each_template_and_no_list_twice(team, tmp_path):
@@ -72,6 +74,40 @@ def test_a_release_costs_one_dry_run_for_each_template_and_no_list_twice(team, t
     assert asked.pop(("POST", f"/api/v1/namespaces/{team.name}/pods")) == 3
     assert {method for method, _ in asked} == {"GET"}
     assert set(asked.values()) == {1} and len(asked) == 12
+
+
+def test_a_workload_that_has_its_pods_is_read_by_name_and_selector_alone(team):
+    wait_until(lambda: team.get("Deployment", "web")["status"].get("updatedReplicas") == 2,
+               "the Deployment's status")
+    result = team.plugin("explain", "deploy/web", "-v1", expect=0)
+    root, apps = f"/api/v1/namespaces/{team.name}", f"/apis/apps/v1/namespaces/{team.name}"
+    assert requests_of(result) == gets(f"{root}/resourcequotas", f"{apps}/deployments",
+                                       f"{apps}/replicasets", f"{root}/pods")
+    assert result.stderr.count("labelSelector=app%3Dweb") == 2
+    assert "has 2 of 2 pods" in result.stdout
+
+
+def test_a_blocked_workload_costs_one_dry_run_and_a_bounded_number_of_lists(own_cluster):
+    namespace = own_cluster.namespace()
+    namespace.add_quota("compute", {"pods": "1"}, {"pods": "0"})
+    namespace.create(objects.deployment("web", 2))
+    namespace.await_event("FailedCreate", "exceeded quota")
+    asked = requests_of(namespace.plugin("explain", "deploy/web", "-v1", expect=1))
+    assert asked.pop(("POST", f"/api/v1/namespaces/{namespace.name}/pods")) == 1
+    assert {method for method, _ in asked} == {"GET"} and asked.total() == 12
+    assert asked["GET", f"/api/v1/namespaces/{namespace.name}/pods"] == 1
+
+
+def test_namespaces_without_quotas_are_not_read_where_they_are_most(new_cluster):
+    with new_cluster() as cluster:
+        limited = [cluster.namespace() for _ in range(13)]
+        for namespace in limited:
+            namespace.add_quota("compute", {"pods": "5"})
+        for _ in range(100):
+            cluster.namespace()
+        assert requests_of(cluster.plugin("-A", "-v1", expect=0)) == gets(
+            "/api/v1/resourcequotas", "/api/v1/namespaces",
+            *(f"/api/v1/namespaces/{namespace.name}/pods" for namespace in limited))
 
 
 def test_no_reply_is_left_waiting_among_others_on_the_connection(own_cluster):
