@@ -11,7 +11,6 @@
 
 enum {
     USUAL_WIDTH = 80,
-    WIDEST_SENTENCE = 100,
 };
 
 const struct command *const COMMANDS[] = {

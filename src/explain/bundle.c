@@ -59,10 +59,9 @@ static void note_autoscaler(struct site *site, const json_t *autoscaler)
     const json_t *spec = json_object_get(autoscaler, "spec");
     const json_t *target = json_object_get(spec, "scaleTargetRef");
     int64_t least = json_integer_value(json_object_get(spec, "minReplicas"));
-    map_put(
-        site->arena, &site->least_replicas,
-        arena_printf(site->arena, "%s/%s", json_text(target, "kind"), json_text(target, "name")),
-        ARENA_CLONE(site->arena, &least));
+    map_put(site->arena, &site->least_replicas,
+            site_key(site, json_text(target, "kind"), json_text(target, "name")),
+            ARENA_CLONE(site->arena, &least));
 }
 
 /* What pods refer to, and what decides their number. */
@@ -122,8 +121,7 @@ static const char *reason_to_pass_over(const struct bundle *bundle, const struct
     if (helm_hook(object) == HOOK_UNUSED) {
         return "is a Helm hook that no install or upgrade creates, so it is not charged";
     }
-    if (owner && map_get(&bundle->names,
-                         arena_printf(bundle->site.arena, "%s/%s", owner->kind, owner->name))) {
+    if (owner && map_get(&bundle->names, site_key(&bundle->site, owner->kind, owner->name))) {
         return "is charged as part of its owner";
     }
     return NULL;
@@ -215,7 +213,7 @@ void explain_bundle(const struct inquiry *inquiry, const char *namespace,
         if (here) {
             LIST_PUSH(arena, bundle.subjects, *subject);
             map_put(arena, &bundle.names,
-                    arena_printf(arena, "%s/%s", object->resource->kind, object->metadata->name),
+                    site_key(&bundle.site, object->resource->kind, object->metadata->name),
                     &bundle);
         }
     }

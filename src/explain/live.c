@@ -33,7 +33,7 @@ static const struct map *latest_events(struct site *site)
         if (!about || !text_equal(event->event->reason, "FailedCreate")) {
             continue;
         }
-        const char *key = arena_printf(site->arena, "%s/%s", about->kind, about->name);
+        const char *key = site_key(site, about->kind, about->name);
         const struct object *known = map_get(site->events, key);
         if ((!known || event_time(event) > event_time(known)) &&
             quota_message_in(site->arena, event->event->message)) {
@@ -46,9 +46,8 @@ static const struct map *latest_events(struct site *site)
 static void take_later_event(struct site *site, const struct object *object,
                              const struct object **latest)
 {
-    const struct object *event =
-        map_get(latest_events(site),
-                arena_printf(site->arena, "%s/%s", object->resource->kind, object->metadata->name));
+    const struct object *event = map_get(
+        latest_events(site), site_key(site, object->resource->kind, object->metadata->name));
     if (event && text_equal(event->event->involved_object->uid, object->metadata->uid) &&
         (!*latest || event_time(event) > event_time(*latest))) {
         *latest = event;

@@ -35,8 +35,9 @@ static void accept_admitted(struct site *site, struct step *step)
         note_extra(site, step, amount->name, amount->quantity);
     }
     if (step->request.pod) {
-        struct pod_containers added =
-            pod_containers_beyond(arena, admitted->pod, step->request.pod, &site->cluster->rules);
+        const struct rules *rules = &site->cluster->rules;
+        struct pod_containers added = pod_containers_beyond(
+            arena, pod_containers(arena, admitted->pod, rules), step->request.pod, rules);
         LIST_EACH (each, added) {
             LIST_PUSH(arena, step->injected, each->container->name);
         }

@@ -49,7 +49,7 @@ const struct objects *site_objects(struct site *site, const char *resource)
     return objects;
 }
 
-static const char *join(const struct site *site, const char *first, const char *second)
+const char *site_key(const struct site *site, const char *first, const char *second)
 {
     return arena_printf(site->arena, "%s/%s", first, second);
 }
@@ -68,7 +68,7 @@ static const struct map *index_children(struct site *site, const char *resource)
         if (!owner) {
             continue;
         }
-        const char *key = join(site, owner->kind, owner->name);
+        const char *key = site_key(site, owner->kind, owner->name);
         struct objects *children = map_get(index, key);
         if (!children) {
             children = ARENA_NEW(site->arena, struct objects);
@@ -82,8 +82,9 @@ static const struct map *index_children(struct site *site, const char *resource)
 struct objects site_children(struct site *site, const char *resource, const struct object *owner)
 {
     struct objects owned = {0};
-    const struct objects *named = map_get(index_children(site, resource),
-                                          join(site, owner->resource->kind, owner->metadata->name));
+    const struct objects *named =
+        map_get(index_children(site, resource),
+                site_key(site, owner->resource->kind, owner->metadata->name));
     for (size_t index = 0; named && index < named->count; index++) {
         if (object_is_controlled_by(&named->items[index], owner)) {
             LIST_PUSH(site->arena, owned, named->items[index]);
@@ -103,8 +104,8 @@ bool site_has(const struct site *site, const char *resource, const char *name)
 
 void site_note_bundled(struct site *site, const struct object *object)
 {
-    map_put(site->arena, &site->bundled, join(site, object->resource->name, object->metadata->name),
-            site);
+    map_put(site->arena, &site->bundled,
+            site_key(site, object->resource->name, object->metadata->name), site);
 }
 
 const struct gap *site_gap(const struct site *site, const char *resource)

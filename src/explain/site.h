@@ -42,6 +42,9 @@ struct site site_open(const struct inquiry *inquiry, const char *namespace);
 const struct objects *site_objects(struct site *site, const char *resource);
 struct objects site_children(struct site *site, const char *resource, const struct object *owner);
 
+/* The key of an object in the maps above, from its kind or resource, and its name. */
+const char *site_key(const struct site *site, const char *kind, const char *name);
+
 /* In the cluster, or earlier in the bundle. */
 bool site_has(const struct site *site, const char *resource, const char *name);
 void site_note_bundled(struct site *site, const struct object *object);

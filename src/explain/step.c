@@ -111,8 +111,7 @@ static void attach_probe(struct site *site, struct step *step, struct step_input
     json_t *spec = json_object_get(input.body, "spec");
     const char *account =
         text_or(json_text(spec, "serviceAccountName"), json_text(spec, "serviceAccount"));
-    if (*account &&
-        map_get(&site->bundled, arena_printf(site->arena, "serviceaccounts/%s", account))) {
+    if (*account && map_get(&site->bundled, site_key(site, "serviceaccounts", account))) {
         json_object_set_new(spec, "serviceAccountName", json_string("default"));
         json_object_del(spec, "serviceAccount");
     }
@@ -125,17 +124,12 @@ static void inject(const struct site *site, struct step *step, struct object *po
                    const struct pod_containers *injected)
 {
     struct arena *arena = site->arena;
-    struct pod_containers written = injected->count
-                                        ? pod_containers(arena, pod->pod, &site->cluster->rules)
-                                        : (struct pod_containers){0};
-    LIST_EACH (each, *injected) {
-        bool known = false;
-        LIST_EACH (other, written) {
-            known |= text_equal(each->container->name, other->container->name);
-        }
-        if (known) {
-            continue;
-        }
+    if (!injected->count) {
+        return;
+    }
+    struct pod_containers missing =
+        pod_containers_beyond(arena, *injected, pod->pod, &site->cluster->rules);
+    LIST_EACH (each, missing) {
         if (each->role == CONTAINER_APP) {
             FIELD_APPEND(arena, pod->pod->spec, containers, message_clone(arena, each->container));
         } else {

@@ -55,9 +55,11 @@ static void note_injected(const struct reading *reading, const struct object *ow
         newest = !newest || object_created(pod) > object_created(newest) ? pod : newest;
     }
     if (newest) {
+        struct arena *arena = reading->site->arena;
+        const struct rules *rules = &reading->site->cluster->rules;
         reading->workload->injected =
-            pod_containers_beyond(reading->site->arena, newest->pod,
-                                  owner->workload->spec->template_, &reading->site->cluster->rules);
+            pod_containers_beyond(arena, pod_containers(arena, newest->pod, rules),
+                                  owner->workload->spec->template_, rules);
     }
 }
 
@@ -76,9 +78,9 @@ static int64_t replicas_of(const struct reading *reading)
 {
     const struct object *object = reading->workload->object;
     const WorkloadSpec *spec = MERGED(reading, has_replicas);
-    const int64_t *least = map_get(&reading->site->least_replicas,
-                                   arena_printf(reading->site->arena, "%s/%s",
-                                                object->resource->kind, object->metadata->name));
+    const int64_t *least =
+        map_get(&reading->site->least_replicas,
+                site_key(reading->site, object->resource->kind, object->metadata->name));
     int64_t replicas = spec->has_replicas ? spec->replicas : 1;
     if (least && replicas && *least > replicas) {
         reading->workload->remark = "Its autoscaler's minReplicas decides the number of pods.";

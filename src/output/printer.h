@@ -26,6 +26,8 @@ enum style {
 /* What a printer in colour writes to switch to the style. */
 NEVER_NULL const char *style_escape(enum style style);
 
+#define WIDEST_SENTENCE 100 /* columns, however wide the terminal is */
+
 /* A write error is left in the stream's state. */
 struct printer {
     FILE *stream;

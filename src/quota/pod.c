@@ -45,13 +45,12 @@ struct pod_containers pod_containers(struct arena *arena, const Pod *pod, const 
     return all;
 }
 
-struct pod_containers pod_containers_beyond(struct arena *arena, const Pod *pod, const Pod *other,
-                                            const struct rules *rules)
+struct pod_containers pod_containers_beyond(struct arena *arena, struct pod_containers all,
+                                            const Pod *other, const struct rules *rules)
 {
     struct map known = {0};
     struct pod_containers beyond = {0};
     struct pod_containers others = pod_containers(arena, other, rules);
-    struct pod_containers all = pod_containers(arena, pod, rules);
     LIST_EACH (each, others) {
         map_put(arena, &known, each->container->name, each);
     }

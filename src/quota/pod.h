@@ -34,9 +34,9 @@ struct pod_containers {
 struct pod_containers pod_containers(struct arena *arena, const Pod *pod,
                                      const struct rules *rules);
 
-/* Those of the pod whose names the other lacks. */
-struct pod_containers pod_containers_beyond(struct arena *arena, const Pod *pod, const Pod *other,
-                                            const struct rules *rules);
+/* Those whose names the other pod lacks. */
+struct pod_containers pod_containers_beyond(struct arena *arena, struct pod_containers all,
+                                            const Pod *other, const struct rules *rules);
 
 /* "spec.initContainers[0]" */
 NEVER_NULL const char *pod_container_path(struct arena *arena, const struct pod_container *each);

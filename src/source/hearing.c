@@ -147,18 +147,18 @@ static void want_for_live(struct sitting *sitting)
 
 /* A workload that has all of its pods needs no recount. For another, everything goes out at once.
  */
-static void read_around_focus(struct sitting *sitting)
+static void read_around_family(struct sitting *sitting)
 {
     struct source *source = sitting->recount.source;
     struct subject *subject = sitting->subjects.items;
     struct inquiry inquiry = {&sitting->hearing->arena, &source->cluster, &sitting->recount.audit,
                               .probes = NULL};
-    if (focus_read_pods(&sitting->focus) && explain_creates_nothing(&inquiry, subject)) {
+    if (family_read_pods(&sitting->family) && explain_creates_nothing(&inquiry, subject)) {
         return;
     }
-    subject->json = sitting->focus.json;
+    subject->json = sitting->family.json;
     want_for_live(sitting);
-    surroundings_want_beside_focus(source, subject->object.resource->name, &sitting->namespaces);
+    surroundings_want_beside_family(source, subject->object.resource->name, &sitting->namespaces);
     surroundings_want_for_live(source, &sitting->subjects, &sitting->namespaces);
     sitting_probe_early(sitting);
     recount_count(&sitting->recount);
@@ -196,16 +196,16 @@ bool hearing_of_workloads(struct hearing *hearing, const char *namespace,
             return false;
         }
         if (targets->count == 1) {
-            focus_start(&sitting->focus, hearing->source, resource, namespace,
-                        strchr(*target, '/') + 1);
+            family_start(&sitting->family, hearing->source, resource, namespace,
+                         strchr(*target, '/') + 1);
         }
     }
     if (!recount_read_quotas(&sitting->recount, error)) {
         return false;
     }
-    if (focus_want_revisions(&sitting->focus) &&
+    if (family_want_revisions(&sitting->family) &&
         add_target(hearing, sitting, targets->items[0], error)) {
-        read_around_focus(sitting);
+        read_around_family(sitting);
     } else if (!read_among_all(sitting, targets, error)) {
         return false;
     }

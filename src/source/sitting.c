@@ -30,7 +30,7 @@ void sitting_fetch_subjects(struct sitting *sitting)
 
 static void work_out(struct sitting *sitting, bool draft)
 {
-    focus_restore(&sitting->focus);
+    family_restore(&sitting->family);
     arena_free(&sitting->arena);
     sitting->explanations = (struct explanations){0};
     sitting->explain(sitting,
@@ -78,7 +78,7 @@ void sitting_conclude(struct sitting *sitting)
 
 void sitting_free(struct sitting *sitting)
 {
-    focus_free(&sitting->focus);
+    family_free(&sitting->family);
     recount_free(&sitting->recount);
     json_decref(sitting->fetched);
     arena_free(&sitting->probes.arena);

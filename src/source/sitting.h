@@ -2,7 +2,7 @@
  * runs and further looks at drift bring news. */
 #pragma once
 
-#include "source/focus.h"
+#include "source/family.h"
 #include "source/hearing.h"
 
 struct sitting {
@@ -12,7 +12,7 @@ struct sitting {
     const struct messages *messages;
     void (*explain)(const struct sitting *sitting, const struct inquiry *inquiry,
                     struct explanations *explanations);
-    struct focus focus;
+    struct family family;
 
     struct hearing *hearing;
     struct probes probes;

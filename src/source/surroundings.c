@@ -46,8 +46,8 @@ void surroundings_want_for_workload(struct source *source, const char *resource,
     want_for_kind(source, resource, namespaces, true);
 }
 
-void surroundings_want_beside_focus(struct source *source, const char *resource,
-                                    const struct strings *namespaces)
+void surroundings_want_beside_family(struct source *source, const char *resource,
+                                     const struct strings *namespaces)
 {
     want_for_kind(source, resource, namespaces, false);
 }

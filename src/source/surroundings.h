@@ -19,10 +19,10 @@ void surroundings_want_for(struct source *source, const struct object *manifest,
 void surroundings_want_for_workload(struct source *source, const char *resource,
                                     const struct strings *namespaces);
 
-/* The same where source/focus.h has the workload and its revisions. Others of their kinds are only
+/* The same where source/family.h has the workload and its revisions. Others of their kinds are only
  * counted, or named as holders. */
-void surroundings_want_beside_focus(struct source *source, const char *resource,
-                                    const struct strings *namespaces);
+void surroundings_want_beside_family(struct source *source, const char *resource,
+                                     const struct strings *namespaces);
 
 /* Starts the lists that only some live workloads need, now that their templates are known. */
 void surroundings_want_for_live(struct source *source, const struct subjects *subjects,

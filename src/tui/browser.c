@@ -9,7 +9,6 @@ enum {
     SIDE_PAGE_WIDTH = 82,
     NARROWEST_LIST = 22,
     WIDEST_LIST = 44,
-    WIDEST_SENTENCE = 100,
 };
 
 struct pane *browser_pane(struct browser *browser)

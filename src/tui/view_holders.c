@@ -9,7 +9,6 @@ enum {
     SHARE_WIDTH = 6,
     GAUGE_WIDTH = 11,
     NARROWEST_NAME = 20,
-    WIDEST_SENTENCE = 100,
 };
 
 struct entry {

@@ -5,7 +5,7 @@
 #include "source/source.h"
 
 /* Zeroed, it has no workload and does nothing. It must stay in place until it is freed. */
-struct focus {
+struct family {
     json_t *json; /* all of the workload, or NULL if it could not be read this way */
 
     struct source *source;
@@ -16,17 +16,17 @@ struct focus {
 };
 
 /* Starts reading the workload into the store. This need not wait for the server's version. */
-void focus_start(struct focus *focus, struct source *source, const struct resource *resource,
-                 const char *namespace, const char *name);
+void family_start(struct family *family, struct source *source, const struct resource *resource,
+                  const char *namespace, const char *name);
 
 /* Starts reading a Deployment's ReplicaSets. False if the whole lists have to serve instead. */
-bool focus_want_revisions(struct focus *focus);
+bool family_want_revisions(struct family *family);
 
 /* If the workload's status says that it has its pods, reads them and waits. True means that the
  * store now passes them, and the revisions, for all that the namespace has, until source_want. */
-bool focus_read_pods(struct focus *focus);
+bool family_read_pods(struct family *family);
 
 /* Puts the revisions into the store again, where a list of bare metadata may have replaced them. */
-void focus_restore(struct focus *focus);
+void family_restore(struct family *family);
 
-void focus_free(struct focus *focus);
+void family_free(struct family *family);
