@@ -94,6 +94,10 @@ def test_fit_is_what_the_controllers_create(cluster, record_property):
         assert len(namespace.list("Pod")) == predicted["replicas"]["fit"], (workload, predicted)
         [live] = explain(namespace, f"{workload['kind']}/work", "--dry-run=client", expect=None)
         assert (live["verdict"], fit(live)) == (predicted["verdict"], fit(predicted))
+        # One workload is read by name and selector, and two from the namespace's lists.
+        listed, _ = explain(namespace, workload["kind"], "work", "work", "--dry-run=client",
+                            expect=None)
+        assert {**listed, "notes": None} == {**live, "notes": None}
 
 
 @pytest.mark.parametrize("kind, names", [

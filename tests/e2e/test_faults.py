@@ -331,6 +331,32 @@ def test_a_closed_pipe_is_not_a_clean_audit(shop):
     assert audit_into(shop, writing, "table").returncode == 2
 
 
+@pytest.mark.parametrize("reply", [
+    Reply(200, b"k8s\0\x12\x02\x12\x7f", {"Content-Type": "application/vnd.kubernetes.protobuf"}),
+    Reply(200, b'{"items": 3}', {"Content-Type": "application/json"}),
+], ids=["protobuf", "json"])
+def test_unreadable_discovery_leaves_only_custom_kinds_unchecked(bench, namespace, reply):
+    namespace.add_quota("all", {"pods": "5", "count/gizmos.example.com": "5"}, {"pods": "0"})
+    bench.proxy.fault = lambda request: reply if request.path == "/apis" else None
+    rows = audit(namespace, *bench.flags, expect=3)
+    assert states(rows) == {"pods": ("ok", "0"), "count/gizmos.example.com": ("unchecked", None)}
+    assert "discovery failed" in rows["all", "count/gizmos.example.com"]["cause"]["message"]
+
+
+def test_built_in_lists_do_not_wait_for_discovery(bench, namespace):
+    namespace.add_quota("all", {"pods": "5", "count/gizmos.example.com": "5"}, {"pods": "0"})
+    pods_asked, overlapped = threading.Event(), []
+
+    def hold_discovery(request):
+        if request.path.endswith("/pods"):
+            pods_asked.set()
+        elif request.path == "/apis":
+            overlapped.append(pods_asked.wait(20))
+    bench.proxy.fault = hold_discovery
+    assert audit(namespace, *bench.flags, expect=0)["all", "pods"]["state"] == "ok"
+    assert overlapped == [True]
+
+
 def test_dead_extensions_leave_the_rest_counted(start_cluster, closed_port):
     """On a cluster of its own, since these faults spoil discovery for everyone."""
     cluster = start_cluster()
