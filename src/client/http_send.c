@@ -182,7 +182,9 @@ static void set_transport(const struct connection *connection, CURL *easy)
     /* While libcurl 7.88 reads for one HTTP/2 stream, it files the others' bytes in their buffers.
      * One that fills up is left waiting, for good if that was its last frame. Only the pages that
      * are used cost memory. */
-    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)CURL_MAX_READ_SIZE);
+    if (address_is_secure(&connection->address)) {
+        curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)CURL_MAX_READ_SIZE);
+    }
     /* --request-timeout covers connecting too, and the poll loop enforces it. */
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,
                      connection->has_timeout ? 0L : (long)CONNECT_TIMEOUT_MS);
