@@ -91,8 +91,10 @@ static enum exit_code show(struct session *session, struct recount *recount)
     const struct options *options = &session->options;
     struct source *source = &session->source;
     const char *key = options->operands.count ? options->operands.items[0] : NULL;
+    bool overview = !key && session->printer.format == OUTPUT_TABLE;
     struct grouping grouping = {flag_choice("by", FOR_TOP, options->by),
-                                text_after(text_or(options->by, ""), "label=")};
+                                text_after(text_or(options->by, ""), "label="),
+                                .most = overview ? HOLDERS_IN_OVERVIEW : 0};
     struct strings namespaces = map_sorted_keys(&session->arena, &recount->audit.by_namespace);
     struct holdings holdings = choose_rows(&session->arena, &recount->audit, key);
     if (key && !holdings.count && namespaces.count) {
@@ -116,9 +118,7 @@ static enum exit_code show(struct session *session, struct recount *recount)
     if (session->printer.format >= OUTPUT_JSON) {
         holders_print_data(&session->printer, &holdings);
     } else {
-        bool in_full = key || session->printer.format == OUTPUT_WIDE;
-        holders_print_table(&session->printer, &holdings, !recount->selection.namespace,
-                            in_full ? SIZE_MAX - 1 : HOLDERS_IN_OVERVIEW);
+        holders_print_table(&session->printer, &holdings, !recount->selection.namespace);
     }
     fflush(stdout);
     bool incomplete = remark_on_gaps(session, &holdings);

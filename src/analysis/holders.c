@@ -5,7 +5,11 @@
 #include "base/text.h"
 #include "quota/pod.h"
 
-/* The work on one namespace. */
+enum {
+    ROWS_AT_ONCE = 64, /* each has all of its holders in memory until they are sorted */
+};
+
+/* The work on some rows of one namespace. */
 struct survey {
     struct arena *results;
     struct arena arena, scratch; /* for the namespace, and for one object */
@@ -67,20 +71,25 @@ static struct holder identify(struct survey *survey, const struct object *object
                            .objects = 0};
 }
 
+static void copy_identity(struct arena *arena, struct holder *holder, const struct holder *identity)
+{
+    holder->kind = arena_strdup(arena, identity->kind);
+    holder->name = arena_strdup(arena, identity->name);
+    holder->owner_kind = arena_strdup(arena, identity->owner_kind);
+    holder->owner_name = arena_strdup(arena, identity->owner_name);
+}
+
 static struct holder *need_holder(struct survey *survey, struct holding *holding, const char *key,
                                   const struct holder *identity)
 {
     struct map *by_name = &survey->by_name[holding - survey->holdings.items];
     struct holder *holder = map_get(by_name, key);
     if (!holder) {
-        struct arena *results = survey->results;
-        holder = ARENA_NEW(results, struct holder);
-        holder->kind = arena_strdup(results, identity->kind);
-        holder->name = arena_strdup(results, identity->name);
-        holder->owner_kind = arena_strdup(results, identity->owner_kind);
-        holder->owner_name = arena_strdup(results, identity->owner_name);
-        map_put(&survey->arena, by_name, arena_strdup(&survey->arena, key), holder);
-        LIST_PUSH(results, holding->holders, holder);
+        struct arena *arena = &survey->arena;
+        holder = ARENA_NEW(arena, struct holder);
+        copy_identity(arena, holder, identity);
+        map_put(arena, by_name, arena_strdup(arena, key), holder);
+        LIST_PUSH(arena, holding->holders, holder);
     }
     return holder;
 }
@@ -129,6 +138,39 @@ static int compare_holders(const void *left_pointer, const void *right_pointer)
     return order ? order : strcmp(left->kind, right->kind);
 }
 
+static void add_holder(struct holder *sum, const struct holder *holder)
+{
+    sum->objects += holder->objects;
+    sum->amount = quantity_add(sum->amount, holder->amount);
+    for (size_t idleness = 0; idleness < IDLENESS_COUNT; idleness++) {
+        sum->idle_objects[idleness] += holder->idle_objects[idleness];
+    }
+    if (holder->idle_amount.present) {
+        sum->idle_amount = quantity_add(sum->idle_amount, holder->idle_amount);
+    }
+}
+
+/* Moves the holders that are wanted from the survey's arena to the results. */
+static void keep_largest(const struct survey *survey, struct holding *holding)
+{
+    LIST_SORT(holding->holders, compare_holders);
+    struct holder **found = holding->holders.items;
+    size_t most = survey->grouping.most;
+    size_t count = holding->holders.count;
+    size_t kept = most && count > most + 1 ? most + 1 : count;
+    holding->summed = kept < count ? count - most : 0;
+    holding->holders.items = ARENA_ARRAY(survey->results, struct holder *, kept);
+    holding->holders.count = holding->holders.capacity = kept;
+    for (size_t index = 0; index < count; index++) {
+        if (index < kept) {
+            holding->holders.items[index] = ARENA_CLONE(survey->results, found[index]);
+            copy_identity(survey->results, holding->holders.items[index], found[index]);
+        } else {
+            add_holder(holding->holders.items[most], found[index]);
+        }
+    }
+}
+
 static void survey_namespace(struct survey *survey)
 {
     const struct store *store = &survey->cluster->store;
@@ -150,7 +192,7 @@ static void survey_namespace(struct survey *survey)
         store_visit(store, *resource, survey->namespace, attribute, survey);
     }
     LIST_EACH (holding, survey->holdings) {
-        LIST_SORT(holding->holders, compare_holders);
+        keep_largest(survey, holding);
     }
     arena_free(&survey->scratch);
     arena_free(&survey->arena);
@@ -161,7 +203,7 @@ void holders_collect(struct arena *arena, const struct cluster *cluster, struct 
 {
     for (size_t start = 0, end = 0; start < holdings->count; start = end) {
         const char *namespace = holdings->items[start].quota->namespace;
-        while (end < holdings->count &&
+        while (end < holdings->count && end - start < ROWS_AT_ONCE &&
                text_equal(holdings->items[end].quota->namespace, namespace)) {
             end++;
         }

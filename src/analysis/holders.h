@@ -10,6 +10,7 @@ struct grouping {
         BY_LABEL,
     } by;
     const char *label;
+    size_t most; /* if it is not 0, two or more holders past this many are summed as one */
 };
 
 /* Ways in which quota can be held for nothing. */
@@ -34,7 +35,8 @@ struct holding {
     const struct audit_row *row;
     struct {
         LIST_OF(struct holder *);
-    } holders; /* largest first; none if the row was not counted */
+    } holders;     /* largest first; none if the row was not counted */
+    size_t summed; /* how many the last one stands for, if it is such a sum */
 };
 
 struct holdings {

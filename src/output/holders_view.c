@@ -5,31 +5,21 @@
 #include "output/table.h"
 #include "quota/readable.h"
 
-static void add_holding(struct table *table, const struct holding *holding, size_t most)
+static void add_holding(struct table *table, const struct holding *holding)
 {
     struct arena *arena = table->printer->arena;
-    size_t count = holding->holders.count <= most + 1 ? holding->holders.count : most + 1;
-    struct holder rest = {0};
-    for (size_t index = count ? count - 1 : 0; index < holding->holders.count; index++) {
-        const struct holder *holder = holding->holders.items[index];
-        rest.objects += holder->objects;
-        rest.amount = quantity_add(rest.amount, holder->amount);
-        for (size_t idleness = 0; idleness < IDLENESS_COUNT; idleness++) {
-            rest.idle_objects[idleness] += holder->idle_objects[idleness];
-        }
-    }
+    size_t count = holding->holders.count;
     struct quantity *amounts = ARENA_ARRAY(arena, struct quantity, count);
     const char **texts = ARENA_ARRAY(arena, const char *, count);
     for (size_t index = 0; index < count; index++) {
-        amounts[index] = index + 1 < count ? holding->holders.items[index]->amount : rest.amount;
+        amounts[index] = holding->holders.items[index]->amount;
     }
     readable_row(arena, holding->row->key, amounts, count, texts);
     for (size_t index = 0; index < count; index++) {
-        bool summed = index + 1 == count && count < holding->holders.count;
-        const struct holder *holder = summed ? &rest : holding->holders.items[index];
-        const char *label = summed
-                                ? arena_printf(arena, "(%zu more)", holding->holders.count - index)
-                                : holder_label(arena, holder);
+        bool summed = index + 1 == count && holding->summed;
+        const struct holder *holder = holding->holders.items[index];
+        const char *label = summed ? arena_printf(arena, "(%zu more)", holding->summed)
+                                   : holder_label(arena, holder);
         int share = quantity_percent(holder->amount, holding->row->actual);
         table_add(table,
                   (struct cell[]){{holding->quota->namespace, STYLE_PLAIN},
@@ -44,7 +34,7 @@ static void add_holding(struct table *table, const struct holding *holding, size
 }
 
 void holders_print_table(const struct printer *printer, const struct holdings *holdings,
-                         bool all_namespaces, size_t most)
+                         bool all_namespaces)
 {
     struct column columns[] = {
         {"NAMESPACE", .hidden = !all_namespaces},
@@ -59,7 +49,7 @@ void holders_print_table(const struct printer *printer, const struct holdings *h
     struct table table = {printer, columns, COUNT_OF(columns), {0}};
     LIST_EACH (holding, *holdings) {
         if (holding->row->actual.value > 0) {
-            add_holding(&table, holding, most);
+            add_holding(&table, holding);
         }
         LIST_EACH (holder, holding->holders) {
             columns[COUNT_OF(columns) - 1].hidden &= !(*holder)->idle_amount.present;

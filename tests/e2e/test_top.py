@@ -1,5 +1,7 @@
 """Who holds the quota, with owners that the real controllers set."""
 
+import re
+
 import pytest
 
 from support import objects
@@ -85,3 +87,15 @@ def test_what_is_easy_to_free_is_marked(namespace):
         [line] = [each.replace(name, "", 1) for each in lines if f"/{name}" in each]
         assert [mark for mark in marks.values() if mark in line] == (
             [marks[name]] if name in marks else []), lines
+
+
+def test_the_overview_sums_small_holders_in_every_row_of_many_quotas(namespace):
+    for number in range(1, 9):
+        namespace.create(objects.pod(f"pod-{number}", {"cpu": f"{number}00m"}))
+    for number in range(40):
+        namespace.create(objects.quota(f"quota-{number}", {"requests.cpu": "9", "count/pods": "9"}))
+    table = namespace.plugin("top", expect=0).stdout
+    assert len(re.findall(r"requests.cpu +pod/pod-8 +1 +800m", table)) == 40
+    assert len(re.findall(r"requests.cpu +\(3 more\) +3 +600m", table)) == 40
+    assert len(re.findall(r"count/pods +\(3 more\) +3 +3 ", table)) == 40
+    assert len(holders(namespace)) == 40 * 2 * 8
