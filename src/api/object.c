@@ -1,5 +1,6 @@
 #include "api/object.h"
 
+#include "api/applied_template.h"
 #include "api/json_mapping.h"
 #include "api/template_digest.h"
 #include "base/text.h"
@@ -86,6 +87,17 @@ bool object_from_wire(struct arena *arena, const struct resource *resource, bool
     return true;
 }
 
+static void add_digests(struct arena *arena, WorkloadSpec *spec, const json_t *workload)
+{
+    spec->template_digest =
+        template_digest(arena, json_object_get(json_object_get(workload, "spec"), "template"));
+    json_t *applied = applied_template(workload);
+    if (applied) {
+        spec->applied_digest = template_digest(arena, applied);
+    }
+    json_decref(applied);
+}
+
 bool object_from_json(struct arena *arena, const struct resource *resource, bool whole,
                       const json_t *json, struct object *object, struct error *error)
 {
@@ -101,8 +113,7 @@ bool object_from_json(struct arena *arena, const struct resource *resource, bool
     *object = object_of(arena, resource, message);
     if (object->message->descriptor == &workload__descriptor &&
         !*object->workload->spec->template_digest) {
-        object->workload->spec->template_digest =
-            template_digest(arena, json_object_get(json_object_get(json, "spec"), "template"));
+        add_digests(arena, object->workload->spec, json);
     }
     return true;
 }

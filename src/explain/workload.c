@@ -305,6 +305,12 @@ static void read_cron_job(const struct reading *reading)
     }
 }
 
+static bool changes_template(const WorkloadSpec *written, const WorkloadSpec *live)
+{
+    return !template_digest_covers(live->template_digest, written->template_digest) &&
+           !template_digest_covers(live->applied_digest, written->template_digest);
+}
+
 struct workload workload_read(struct site *site, const struct object *object,
                               const struct object *existing)
 {
@@ -324,9 +330,7 @@ struct workload workload_read(struct site *site, const struct object *object,
     struct workload workload = {object, spec->template_, .template_path = "spec.template."};
     existing = existing && existing->whole ? existing : NULL;
     struct reading reading = {site, &workload, spec, existing,
-                              !existing ||
-                                  !template_digest_covers(existing->workload->spec->template_digest,
-                                                          spec->template_digest)};
+                              !existing || changes_template(spec, existing->workload->spec)};
     for (size_t index = 0; index < COUNT_OF(READERS); index++) {
         if (resource_is(object->resource, READERS[index].resource)) {
             READERS[index].read(&reading);

@@ -1,6 +1,7 @@
 """Releases as charts render them, applied over what is there."""
 
 import copy
+import json
 
 import pytest
 
@@ -86,6 +87,43 @@ def test_what_others_set_survives_an_apply(namespace):
     newer = edited(web, lambda template: template["spec"]["containers"][0].update(image="app:2"))
     [recreated] = explain_manifests(namespace, [newer], expect=0)
     assert recreated["replicas"] == {"wanted": 2, "fit": 2, "existing": 0}
+
+
+def set_variable(template, name, value):
+    template["spec"]["containers"][0]["env"].append({"name": name, "value": value})
+
+
+@pytest.mark.parametrize("flags", [[], ["--server-side", "--force-conflicts"]],
+                         ids=["client-side", "server-side"])
+@pytest.mark.parametrize("addition, change", [
+    ({"containers": [{"name": "app", "env": [{"name": "RELOADED", "value": "1"}]}]}, None),
+    ({"containers": [{"name": "app", "ports": [{"containerPort": 81}]}, objects.container("debug")],
+      "nodeSelector": {"zone": "a"}}, None),
+    ({"containers": [{"name": "app", "image": "app:2"}]}, None),
+    ({"containers": [{"name": "app", "env": [{"name": "A", "value": "other"}]}]}, None),
+    ({"nodeSelector": {"zone": "a"}}, lambda template: set_variable(template, "D", "1")),
+    ({"nodeSelector": {"zone": "a"}},
+     lambda template: template["spec"]["containers"][0]["env"].pop()),
+], ids=["variable", "container", "image", "own-variable", "and-addition", "and-removal"])
+def test_only_what_an_apply_would_change_of_anothers_edit_is_a_rollout(
+        namespace, flags, addition, change):
+    web = elaborate()
+    web["spec"]["strategy"] = {"type": "Recreate"}
+    web["spec"]["template"]["spec"]["containers"][0]["env"][0]["value"] = "own"
+    del web["spec"]["template"]["spec"]["hostNetwork"]
+
+    def apply_and_get(manifest):
+        namespace.kubectl("apply", *flags, "-f", "-", stdin=as_list([manifest]), expect=0)
+        return namespace.get("Deployment", "web")["spec"]["template"]
+    apply_and_get(web)
+    namespace.kubectl("patch", "deploy/web", "-p",
+                      json.dumps({"spec": {"template": {"spec": addition}}}), expect=0)
+    wait_until(lambda: (status := namespace.get("Deployment", "web")["status"]).get(
+        "observedGeneration") == 2 and status.get("updatedReplicas") == 2, "the edit to roll out")
+    before = namespace.get("Deployment", "web")["spec"]["template"]
+    manifest = edited(web, change) if change else web
+    [predicted] = explain_manifests(namespace, [manifest], expect=0)
+    assert predicted["replicas"]["existing"] == (2 if apply_and_get(manifest) == before else 0)
 
 
 def test_rules_that_come_later_in_the_files_still_let_a_workload_in(namespace):
