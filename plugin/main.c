@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "base/moment.h"
 #include "base/text.h"
@@ -11,6 +14,7 @@
 
 enum {
     USUAL_WIDTH = 80,
+    LARGE_ALLOCATION = 512 * 1024,
 };
 
 const struct command *const COMMANDS[] = {
@@ -100,6 +104,10 @@ int main(int count, char **arguments)
 {
     setlocale(LC_CTYPE, "");
     signal(SIGPIPE, SIG_IGN);
+#ifdef M_MMAP_THRESHOLD
+    /* Once it has freed one of libcurl's large buffers, glibc would stop giving memory back. */
+    mallopt(M_MMAP_THRESHOLD, LARGE_ALLOCATION);
+#endif
     struct session session = {.started_ms = steady_milliseconds()};
     session.printer = standard_printer(&session.arena);
     enum exit_code code = run(&session, count - 1, arguments + 1);

@@ -11,10 +11,11 @@ static enum exit_code write_snapshot(struct session *session, struct recount *re
     struct strings namespaces = map_sorted_keys(&session->arena, &recount->audit.by_namespace);
     source_discover(source);
     surroundings_want_everything(source, namespace);
+    source_load_owners(source, &namespaces);
     recount_count(recount);
     /* A create in flight would look like drift for as long as the file is kept. */
     recount_finish(recount, settle_ms);
-    source_load_owners(source, &namespaces);
+    source_load_owners(source, &namespaces); /* of what a further look has brought */
     session_end_progress(session);
     snapshot_write(stdout, &source->cluster, namespace);
 

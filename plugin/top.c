@@ -107,11 +107,11 @@ static enum exit_code show(struct session *session, struct recount *recount)
     if (has_claims) {
         source_want_in(source, PODS, &namespaces, true); /* to tell which claims are mounted */
     }
-    recount_count(recount);
-    recount_finish(recount, -1);
     if (grouping.by == BY_OWNER) {
         source_load_owners(source, &namespaces);
     }
+    recount_count(recount);
+    recount_finish(recount, -1);
     holdings = choose_rows(&session->arena, &recount->audit, key);
     holders_collect(&session->arena, &source->cluster, grouping, &holdings);
     session_end_progress(session);

@@ -22,9 +22,8 @@ struct survey {
     struct map mounted; /* names of claims */
 };
 
-static void note_mounts(void *context, const struct object *pod)
+static void note_mounts(struct survey *survey, const struct object *pod)
 {
-    struct survey *survey = context;
     if (!pod->whole || pod_life(pod->pod, survey->cluster->now) == POD_FINISHED) {
         return;
     }
@@ -127,6 +126,12 @@ static void attribute(void *context, const struct object *object)
     arena_reset(&survey->scratch);
 }
 
+static void attribute_pod(void *survey, const struct object *pod)
+{
+    note_mounts(survey, pod);
+    attribute(survey, pod);
+}
+
 static int compare_holders(const void *left_pointer, const void *right_pointer)
 {
     const struct holder *left = *(struct holder *const *)left_pointer;
@@ -185,11 +190,14 @@ static void survey_namespace(struct survey *survey)
             strings_add_once(&survey->arena, &resources, DEVICE_CLAIMS);
         }
     }
-    if (strings_contain(&resources, CLAIMS)) {
-        store_visit(store, PODS, survey->namespace, note_mounts, survey);
+    /* Pods come first, since they tell which claims are idle. */
+    if (strings_contain(&resources, CLAIMS) || strings_contain(&resources, PODS)) {
+        store_visit(store, PODS, survey->namespace, attribute_pod, survey);
     }
     LIST_EACH (resource, resources) {
-        store_visit(store, *resource, survey->namespace, attribute, survey);
+        if (!text_equal(*resource, PODS)) {
+            store_visit(store, *resource, survey->namespace, attribute, survey);
+        }
     }
     LIST_EACH (holding, survey->holdings) {
         keep_largest(survey, holding);

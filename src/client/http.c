@@ -291,25 +291,27 @@ void http_poll(struct http *http, int timeout_ms, int wake_fd)
     report_finished(http);
 }
 
-static void tick(struct http *http)
+bool http_step(struct http *http)
 {
+    if (is_idle(http)) {
+        return false;
+    }
     http_poll(http, TICK_MS, -1);
     if (http->options.on_tick) {
         http->options.on_tick(http->options.context);
     }
+    return true;
 }
 
 void http_run(struct http *http)
 {
-    while (!is_idle(http)) {
-        tick(http);
+    while (http_step(http)) {
     }
 }
 
 void http_await(struct http *http, const struct http_request *request)
 {
-    while (request->transfer) {
-        tick(http);
+    while (request->transfer && http_step(http)) {
     }
 }
 

@@ -77,10 +77,13 @@ void http_cancel(struct http *http, struct http_request *request);
  * `wake_fd`, unless that is -1, can be read. */
 void http_poll(struct http *http, int timeout_ms, int wake_fd);
 
-/* Polls until no request is left but the endless ones. */
+/* Polls once, unless no request is left but the endless ones. Tells whether it did. */
+bool http_step(struct http *http);
+
+/* Steps until no request is left. */
 void http_run(struct http *http);
 
-/* Polls until that request is done. The others make progress meanwhile. */
+/* Steps until that request is done. The others make progress meanwhile. */
 void http_await(struct http *http, const struct http_request *request);
 
 /* Seconds since 1970 by the server's clock: its last Date header, moved on by the time since. */

@@ -104,16 +104,11 @@ static void discover(struct mirror *mirror)
     }
 }
 
-static void want_owners(struct mirror *mirror, struct arena *scratch)
+static void want_owners(struct mirror *mirror)
 {
     struct source *source = mirror->source;
-    if (mirror->owner_kinds == source->owner_kinds.count) {
-        return;
-    }
-    struct strings kinds = map_sorted_keys(scratch, &source->owner_kinds);
-    mirror->owner_kinds = kinds.count;
-    LIST_EACH (kind, kinds) {
-        const OwnerReference *owner = map_get(&source->owner_kinds, *kind);
+    while (mirror->owner_kinds < source->owners.count) {
+        const OwnerReference *owner = source->owners.items[mirror->owner_kinds++];
         const struct resource *resource =
             catalog_find_kind(&source->cluster.catalog, owner->api_version, owner->kind);
         if (cluster_wants_discovery(&source->cluster, resource ? resource->name : "")) {
@@ -165,7 +160,7 @@ static int64_t advance(struct mirror *mirror)
     }
     /* Owners can wait for the first lists. */
     if (mirror_status(mirror).state != MIRROR_LOADING) {
-        want_owners(mirror, &scratch);
+        want_owners(mirror);
     }
     if (quota_supply(mirror)->all.filled) {
         want(mirror, NAMESPACES);

@@ -11,7 +11,6 @@
 enum {
     ALWAYS_ONE_BY_ONE = 12, /* namespaces: so few lists go out together */
     ONE_BY_ONE_SHARE = 8,   /* or one namespace in this many */
-    OWNER_LEVELS = 4,
 };
 
 struct want {
@@ -108,6 +107,7 @@ static void note_owner_kind(struct source *source, struct arena *scratch,
     if (key && !map_get(&source->owner_kinds, key)) {
         OwnerReference *copy = message_clone(&source->arena, owner);
         map_put(&source->arena, &source->owner_kinds, arena_strdup(&source->arena, key), copy);
+        LIST_PUSH(&source->arena, source->owners, copy);
     }
 }
 
@@ -161,6 +161,22 @@ static bool is_met(const struct want *want, bool whole)
     return !want->forgotten && (want->listing.whole || !whole);
 }
 
+/* A list of all namespaces empties the store of their objects, so those of single ones must end.
+ * Tells whether one of them was of whole objects. */
+static bool supersede(struct source *source, const char *resource)
+{
+    bool whole = false;
+    MAP_EACH (entry, &source->wants) {
+        struct want *want = entry->value;
+        if (resource_is(want->listing.resource, resource)) {
+            whole |= want->listing.whole;
+            want->forgotten = true;
+            listing_free(&want->listing);
+        }
+    }
+    return whole;
+}
+
 void source_want(struct source *source, const char *name, const char *namespace, bool whole)
 {
     struct cluster *cluster = &source->cluster;
@@ -184,6 +200,7 @@ void source_want(struct source *source, const char *name, const char *namespace,
     }
     /* Whoever wanted whole objects before still counts on them. */
     whole |= want->listing.whole || everywhere->listing.whole;
+    whole |= !namespace && supersede(source, name);
     listing_free(&want->listing);
     want->forgotten = false;
     want->listing = source_listing(source, resource, namespace, whole);
@@ -303,26 +320,28 @@ enum existence source_namespace_exists(struct source *source, const char *name)
     return !gap || gap->kind == GAP_UNREAD ? DOES_NOT_EXIST : MAY_EXIST;
 }
 
-void source_load_owners(struct source *source, const struct strings *namespaces)
+static void want_owner_kind(struct source *source, const OwnerReference *owner,
+                            const struct strings *namespaces)
 {
     struct catalog *catalog = &source->cluster.catalog;
-    size_t handled = 0;
-    for (int level = 0; level < OWNER_LEVELS && handled < source->owner_kinds.count; level++) {
-        struct strings kinds = map_sorted_keys(&source->arena, &source->owner_kinds);
-        handled = kinds.count;
-        LIST_EACH (kind, kinds) {
-            const OwnerReference *owner = map_get(&source->owner_kinds, *kind);
-            if (!catalog_find_kind(catalog, owner->api_version, owner->kind)) {
-                source_discover(source);
-            }
-            const struct resource *resource =
-                catalog_find_kind(catalog, owner->api_version, owner->kind);
-            if (resource && resource_is_namespaced(resource)) {
-                source_want_in(source, resource->name, namespaces, false);
-            }
-        }
-        source_wait(source);
+    if (!catalog_find_kind(catalog, owner->api_version, owner->kind)) {
+        source_discover(source);
     }
+    const struct resource *resource = catalog_find_kind(catalog, owner->api_version, owner->kind);
+    if (resource && resource_is_namespaced(resource)) {
+        source_want_in(source, resource->name, namespaces, false);
+    }
+}
+
+void source_load_owners(struct source *source, const struct strings *namespaces)
+{
+    size_t handled = 0;
+    while (source->http && (handled < source->owners.count || http_step(source->http))) {
+        if (handled < source->owners.count) {
+            want_owner_kind(source, source->owners.items[handled++], namespaces);
+        }
+    }
+    source_wait(source);
 }
 
 void source_read_gates(struct source *source)

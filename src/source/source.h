@@ -18,8 +18,11 @@ struct source {
     void *progress_context;
     size_t namespaces_known; /* how many there are at least */
 
-    struct map wants;         /* by resource and namespace */
-    struct map owner_kinds;   /* of the objects in the store, by apiVersion and kind */
+    struct map wants;       /* by resource and namespace */
+    struct map owner_kinds; /* of the objects in the store, by apiVersion and kind */
+    struct {
+        LIST_OF(const OwnerReference *);
+    } owners;                 /* one of each of those kinds, as they were met */
     const char *list_version; /* at which the quotas were read, and other lists follow */
     struct http_request version_request;
     struct discovery *discovery; /* under way */
@@ -68,7 +71,8 @@ void source_discover(struct source *source);
 /* This waits for everything. */
 void source_read_gates(struct source *source);
 
-/* Loads the owners of the objects in the store, and theirs, as far as the user may list them. */
+/* Loads the owners of the objects in the store, and theirs, as far as the user may list them.
+ * Each kind is asked for as soon as a list that is under way shows it. */
 void source_load_owners(struct source *source, const struct strings *namespaces);
 
 /* Asks how many namespaces there are, if that could make it less work to list these few one by one.

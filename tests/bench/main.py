@@ -65,7 +65,7 @@ class Bench:
 
     def audit(self):
         self.compare("audit -A", "kubectl get ... -o json | jq",
-                     ["sh", "-c", f"{EVERYTHING} -o json | jq \"$0\"", JQ_SUM], rounds=1,
+                     ["sh", "-c", f"{EVERYTHING} -o json | jq \"$0\"", JQ_SUM], rounds=5,
                      wall=1 / 20, cpu=1 / 100)
         self.compare("audit -A", "curl, only downloading the pods", self.curl("/api/v1/pods"),
                      rounds=25, wall=1.2)

@@ -55,6 +55,21 @@ def test_all_namespaces_lists_a_kind_across_them_only_if_many_need_it(own_cluste
         f"/api/v1/namespaces/{team.name}/secrets")
 
 
+def test_a_list_of_owners_across_namespaces_leaves_the_counted_objects_whole(new_cluster):
+    """Only one of 13 namespaces has its pods counted, and a ConfigMap there is owned by a pod."""
+    with new_cluster() as cluster:
+        for _ in range(13):
+            namespace = cluster.namespace()
+            namespace.add_quota("settings", {"configmaps": "5"})
+        owner = namespace.create(objects.pod("owner", {"cpu": "300m"}))
+        namespace.create(objects.manifest("ConfigMap", "owned", metadata=objects.owned_by(owner)))
+        namespace.add_quota("compute", {"requests.cpu": "1"}, {"requests.cpu": "300m"})
+        result = cluster.plugin("top", "-A", "-o", "json", "-v1", expect=0)
+    assert requests_of(result)["GET", "/api/v1/pods"] == 1
+    assert [(each["name"], each["amount"]) for each in result.json()["holders"]
+            if each["quota"] == "compute"] == [("owner", "300m")]
+
+
 def test_further_looks_read_only_the_suspect_rows(own_cluster, team):
     with own_cluster.frozen():
         team.store_used("compute", {"pods": "3"})
