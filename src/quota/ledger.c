@@ -137,9 +137,9 @@ static struct strings containers_lacking(struct arena *arena, const struct ledge
     }
     struct pod_containers containers = pod_containers(arena, pod, ledger->rules);
     LIST_EACH (each, containers) {
-        struct amounts stated =
-            resources_side(arena, each->container->resources, is_limit ? LIMITS : REQUESTS);
-        if (!amounts_find(&stated, name).present) {
+        const Resources *stated = each->container->resources;
+        if (!stated || !(is_limit ? amounts_get(FIELD(stated, limits), name)
+                                  : amounts_get(FIELD(stated, requests), name))) {
             strings_add_once(arena, &names, each->container->name);
             strings_add_once(arena, fields,
                              arena_printf(arena, "%s.resources.%s.%s",

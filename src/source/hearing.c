@@ -7,11 +7,11 @@
 #include "source/surroundings.h"
 
 /* Live workloads create only these, so no other key needs a recount. */
-static struct strings created_by_workloads(void)
+static struct strings created_by_workloads(bool claims)
 {
-    static const char *RESOURCES[] = {
-        PODS, CLAIMS, DEVICE_CLAIMS, REPLICA_SETS, CONTROLLER_REVISIONS, JOBS};
-    return (struct strings){RESOURCES, COUNT_OF(RESOURCES), COUNT_OF(RESOURCES)};
+    static const char *RESOURCES[] = {PODS, DEVICE_CLAIMS, REPLICA_SETS, CONTROLLER_REVISIONS,
+                                      JOBS, CLAIMS};
+    return (struct strings){RESOURCES, COUNT_OF(RESOURCES) - !claims, COUNT_OF(RESOURCES)};
 }
 
 static void explain_as_bundle(const struct sitting *sitting, const struct inquiry *inquiry,
@@ -157,6 +157,8 @@ static void read_around_family(struct sitting *sitting)
         return;
     }
     subject->json = sitting->family.json;
+    recount_narrow(&sitting->recount,
+                   created_by_workloads(surroundings_involve_claims(&subject->object)));
     want_for_live(sitting);
     surroundings_want_beside_family(source, subject->object.resource->name, &sitting->namespaces);
     surroundings_want_for_live(source, &sitting->subjects, &sitting->namespaces);
@@ -189,7 +191,7 @@ bool hearing_of_workloads(struct hearing *hearing, const char *namespace,
 {
     struct sitting *sitting = sitting_open(hearing, namespace);
     sitting->explain = explain_as_live;
-    sitting->recount.selection.resources = created_by_workloads();
+    sitting->recount.selection.resources = created_by_workloads(true);
     LIST_EACH (target, *targets) {
         const struct resource *resource = target_resource(hearing, *target, error);
         if (!resource) {

@@ -227,6 +227,13 @@ bool recount_read_quotas(struct recount *recount, struct error *error)
     return check_names(recount, error);
 }
 
+void recount_narrow(struct recount *recount, struct strings resources)
+{
+    recount->selection.resources = resources;
+    audit_free(&recount->audit);
+    audit_add_quotas(&recount->audit, &recount->selection);
+}
+
 void recount_list(struct recount *recount)
 {
     struct source *source = recount->source;

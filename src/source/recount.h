@@ -34,6 +34,9 @@ bool recount_start(struct recount *recount, struct error *error);
 bool recount_read_quotas(struct recount *recount, struct error *error);
 void recount_list(struct recount *recount);
 
+/* Between the two, for a live source: keeps only the keys that these resources serve. */
+void recount_narrow(struct recount *recount, struct strings resources);
+
 /* Fails, for a user who may not list the namespace's quotas. */
 bool recount_refuse_access(const char *namespace, struct error *error);
 

@@ -52,6 +52,12 @@ void surroundings_want_beside_family(struct source *source, const char *resource
     want_for_kind(source, resource, namespaces, false);
 }
 
+bool surroundings_involve_claims(const struct object *object)
+{
+    const PodSpec *pod = object_pod_spec(object);
+    return pod && (pod->n_volumes || resource_is(object->resource, STATEFUL_SETS));
+}
+
 static void want_for_templates(struct source *source, const struct object *object,
                                const struct strings *namespaces, bool live)
 {
@@ -62,7 +68,7 @@ static void want_for_templates(struct source *source, const struct object *objec
     if (pod && *pod->runtime_class_name) {
         source_want(source, RUNTIME_CLASSES, NULL, true);
     }
-    if (pod && (pod->n_volumes || resource_is(object->resource, STATEFUL_SETS))) {
+    if (surroundings_involve_claims(object)) {
         source_want_in(source, CLAIMS, namespaces, true);
         source_want(source, STORAGE_CLASSES, NULL, true);
     }

@@ -24,6 +24,9 @@ void surroundings_want_for_workload(struct source *source, const char *resource,
 void surroundings_want_beside_family(struct source *source, const char *resource,
                                      const struct strings *namespaces);
 
+/* Whether a pod or a workload can bring claims with it. */
+bool surroundings_involve_claims(const struct object *object);
+
 /* Starts the lists that only some live workloads need, now that their templates are known. */
 void surroundings_want_for_live(struct source *source, const struct subjects *subjects,
                                 const struct strings *namespaces);
