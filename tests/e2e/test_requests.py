@@ -131,11 +131,9 @@ def test_no_reply_is_left_waiting_among_others_on_the_connection(own_cluster):
     namespace = own_cluster.namespace()
     dice = random.Random(1)
     kinds = {"ConfigMap": "configmaps", "Secret": "secrets", "ServiceAccount": "serviceaccounts"}
-    # The namespace's own objects would race the quota's first count.
-    wait_until(lambda: namespace.list("ConfigMap") and namespace.list("ServiceAccount"),
-               "the objects that every namespace gets")
+    wait_until(lambda: namespace.list("ServiceAccount"), "the account that would race the count")
     namespace.add_quota("all", {f"count/{resource}": "99" for resource in kinds.values()},
-                        {"count/configmaps": "1", "count/serviceaccounts": "1"})
+                        {"count/serviceaccounts": "1"})
     for number in range(8):
         for kind in kinds:
             padding = dice.randbytes(3000).hex() + "x" * 130000
