@@ -8,6 +8,7 @@ enum {
     CONNECT_TIMEOUT_MS = 10000,
     KEEPALIVE_IDLE_SECONDS = 15,
     KEEPALIVE_INTERVAL_SECONDS = 5,
+    STREAM_BUFFER_SIZE = 4 << 20, /* a whole page of compressed pods, twice over */
 };
 
 const char *http_send_method(const struct http_request *request)
@@ -183,7 +184,7 @@ static void set_transport(const struct connection *connection, CURL *easy)
      * One that fills up is left waiting, for good if that was its last frame. Only the pages that
      * are used cost memory. */
     if (address_is_secure(&connection->address)) {
-        curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)CURL_MAX_READ_SIZE);
+        curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)STREAM_BUFFER_SIZE);
     }
     /* --request-timeout covers connecting too, and the poll loop enforces it. */
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,

@@ -6,6 +6,7 @@
 enum {
     ALWAYS_ONE_BY_ONE = 12, /* namespaces: so few lists go out together */
     ONE_BY_ONE_SHARE = 8,   /* or one namespace in this many */
+    MOST_SCATTERED = 128, /* the others may be empty, and then each of these is a wasted request */
 };
 
 bool source_prefers_each(size_t wanted, size_t known)
@@ -15,7 +16,8 @@ bool source_prefers_each(size_t wanted, size_t known)
 
 void source_count_namespaces(struct source *source, size_t wanted)
 {
-    if (!source->http || source_prefers_each(wanted, source->namespaces_known)) {
+    if (!source->http || wanted > MOST_SCATTERED ||
+        source_prefers_each(wanted, source->namespaces_known)) {
         return;
     }
     size_t count = store_count(&source->cluster.store, NAMESPACES, "");

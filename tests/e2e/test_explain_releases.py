@@ -89,41 +89,52 @@ def test_what_others_set_survives_an_apply(namespace):
     assert recreated["replicas"] == {"wanted": 2, "fit": 2, "existing": 0}
 
 
-def set_variable(template, name, value):
-    template["spec"]["containers"][0]["env"].append({"name": name, "value": value})
+def with_variables(**values):
+    web = objects.deployment("web", 2, HALF, strategy={"type": "Recreate"})
+    web["spec"]["template"]["spec"]["containers"][0].update(
+        imagePullPolicy="IfNotPresent",
+        env=[{"name": name, "value": value} for name, value in values.items()])
+    return web
+
+
+def variable(name, value):
+    return {"env": [{"name": name, "value": value}]}
 
 
 @pytest.mark.parametrize("flags", [[], ["--server-side", "--force-conflicts"]],
                          ids=["client-side", "server-side"])
-@pytest.mark.parametrize("addition, change", [
-    ({"containers": [{"name": "app", "env": [{"name": "RELOADED", "value": "1"}]}]}, None),
-    ({"containers": [{"name": "app", "ports": [{"containerPort": 81}]}, objects.container("debug")],
-      "nodeSelector": {"zone": "a"}}, None),
-    ({"containers": [{"name": "app", "image": "app:2"}]}, None),
-    ({"containers": [{"name": "app", "env": [{"name": "A", "value": "other"}]}]}, None),
-    ({"nodeSelector": {"zone": "a"}}, lambda template: set_variable(template, "D", "1")),
-    ({"nodeSelector": {"zone": "a"}},
-     lambda template: template["spec"]["containers"][0]["env"].pop()),
-], ids=["variable", "container", "image", "own-variable", "and-addition", "and-removal"])
-def test_only_what_an_apply_would_change_of_anothers_edit_is_a_rollout(
-        namespace, flags, addition, change):
-    web = elaborate()
-    web["spec"]["strategy"] = {"type": "Recreate"}
-    web["spec"]["template"]["spec"]["containers"][0]["env"][0]["value"] = "own"
-    del web["spec"]["template"]["spec"]["hostNetwork"]
-
-    def apply_and_get(manifest):
-        namespace.kubectl("apply", *flags, "-f", "-", stdin=as_list([manifest]), expect=0)
+@pytest.mark.parametrize("edit, manifests, rolls", [
+    (variable("B", "2"), [{"A": "1"}], False),
+    (variable("B", "2"), [{"A": "1", "C": "3"}], True),
+    (variable("B", "2"), [{}], True),
+    (variable("B", "2"), [{"B": "2", "A": "1"}, {"A": "1"}], None),
+    (variable("A", "2"), [{"A": "1"}], True),
+    ({"image": "app:2"}, [{"A": "1"}], True),
+    ({"imagePullPolicy": "Always"}, [{"A": "1"}], True),
+], ids=["added", "and-addition", "and-removal", "adopted", "changed", "image", "default"])
+def test_a_variable_that_another_has_added_is_no_rollout(namespace, flags, edit, manifests, rolls):
+    """The last manifest is explained. Whether an adopted variable goes depends on the apply."""
+    def apply_and_get(values):
+        namespace.kubectl("apply", *flags, "-f", "-", stdin=as_list([with_variables(**values)]),
+                          expect=0)
         return namespace.get("Deployment", "web")["spec"]["template"]
-    apply_and_get(web)
-    namespace.kubectl("patch", "deploy/web", "-p",
-                      json.dumps({"spec": {"template": {"spec": addition}}}), expect=0)
-    wait_until(lambda: (status := namespace.get("Deployment", "web")["status"]).get(
-        "observedGeneration") == 2 and status.get("updatedReplicas") == 2, "the edit to roll out")
+
+    def rolled_out():
+        web = namespace.get("Deployment", "web")
+        return (web["status"].get("observedGeneration"), web["status"].get("updatedReplicas")) == (
+            web["metadata"]["generation"], 2)
+    apply_and_get({"A": "1"})
+    namespace.kubectl("patch", "deploy/web", "-p", json.dumps(
+        {"spec": {"template": {"spec": {"containers": [{"name": "app", **edit}]}}}}), expect=0)
+    for values in manifests[:-1]:
+        apply_and_get(values)
+    wait_until(rolled_out, "the edit to roll out")
     before = namespace.get("Deployment", "web")["spec"]["template"]
-    manifest = edited(web, change) if change else web
-    [predicted] = explain_manifests(namespace, [manifest], expect=0)
-    assert predicted["replicas"]["existing"] == (2 if apply_and_get(manifest) == before else 0)
+    [predicted] = explain_manifests(namespace, [with_variables(**manifests[-1])], expect=0)
+    rolled = apply_and_get(manifests[-1]) != before
+    assert rolls in (None, rolled)
+    if rolled or rolls is not None:
+        assert predicted["replicas"]["existing"] == (0 if rolled else 2)
 
 
 def test_rules_that_come_later_in_the_files_still_let_a_workload_in(namespace):

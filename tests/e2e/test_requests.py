@@ -70,6 +70,21 @@ def test_a_list_of_owners_across_namespaces_leaves_the_counted_objects_whole(new
             if each["quota"] == "compute"] == [("owner", "300m")]
 
 
+def test_a_list_that_only_counts_leaves_the_workloads_whole(new_cluster):
+    """Only one of 13 namespaces counts its ReplicaSets, for which their metadata would do."""
+    with new_cluster() as cluster:
+        for _ in range(13):
+            namespace = cluster.namespace()
+            namespace.add_quota("compute", {"pods": "2"}, {"pods": "0"})
+        namespace.create(objects.deployment("web", 2))
+        namespace.await_pods(2)
+        full = {"count/replicasets.apps": "1"}
+        namespace.add_quota("sets", full, full)
+        for _ in range(20):
+            result = cluster.plugin("explain", "-A", "-v1", expect=0)
+            assert requests_of(result)["GET", "/apis/apps/v1/replicasets"] == 1
+
+
 def test_further_looks_read_only_the_suspect_rows(own_cluster, team):
     with own_cluster.frozen():
         team.store_used("compute", {"pods": "3"})
