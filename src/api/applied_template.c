@@ -16,12 +16,17 @@ static json_t *at(const json_t *json, const char *first, const char *second)
     return json_object_get(json_object_get(json, first), second);
 }
 
+static bool is_declarative(const json_t *entry)
+{
+    return text_equal(json_text(entry, "operation"), "Apply") ||
+           text_equal(json_text(entry, "manager"), "helm");
+}
+
 /* The next apply can remove what such a manager has set. Only the creator sets the selector. */
 static bool applies_manifests(const json_t *entry)
 {
     const json_t *fields = json_object_get(entry, "fieldsV1");
-    return text_equal(json_text(entry, "operation"), "Apply") ||
-           text_equal(json_text(entry, "manager"), "helm") || at(fields, "f:spec", "f:selector") ||
+    return is_declarative(entry) || at(fields, "f:spec", "f:selector") ||
            json_object_get(at(fields, "f:metadata", "f:annotations"), "f:" LAST_APPLIED);
 }
 
@@ -72,11 +77,9 @@ static json_t *environments(const json_t *template)
 }
 
 /* kubectl removes what it applied last, even if another manager has set the same value. */
-static void add_last_applied(json_t *variables, const json_t *workload)
+static void add_last_applied(json_t *variables, const json_t *last)
 {
-    const char *text = json_text(at(workload, "metadata", "annotations"), LAST_APPLIED);
-    json_t *manifest = json_loads(text, 0, NULL);
-    json_t *all = environments(at(manifest, "spec", "template"));
+    json_t *all = environments(last);
     size_t outer;
     size_t inner;
     json_t *environment;
@@ -87,7 +90,6 @@ static void add_last_applied(json_t *variables, const json_t *workload)
         }
     }
     json_decref(all);
-    json_decref(manifest);
 }
 
 static void remove_variables(json_t *template, const json_t *foreign, const json_t *own)
@@ -106,20 +108,61 @@ static void remove_variables(json_t *template, const json_t *foreign, const json
     json_decref(all);
 }
 
+/* Server-side apply and Helm keep no annotation, but remove what they have created. */
+static const json_t *declared_metadata(const json_t *entries)
+{
+    size_t index;
+    json_t *entry;
+    json_array_foreach (entries, index, entry) {
+        const json_t *spec = at(entry, "fieldsV1", "f:spec");
+        if (is_declarative(entry) && json_object_get(spec, "f:selector")) {
+            return at(spec, "f:template", "f:metadata");
+        }
+    }
+    return NULL;
+}
+
+static void keep_applied_keys(json_t *template, const char *member, const json_t *last,
+                              const json_t *declared)
+{
+    struct arena scratch = {0};
+    json_t *map = at(template, "metadata", member);
+    const json_t *fields = json_object_get(declared, arena_printf(&scratch, "f:%s", member));
+    const char *key;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe (map, next, key, value) {
+        if (!json_object_get(at(last, "metadata", member), key) &&
+            !json_object_get(fields, arena_printf(&scratch, "f:%s", key))) {
+            json_object_del(map, key);
+        }
+    }
+    arena_free(&scratch);
+}
+
 json_t *applied_template(const json_t *workload)
 {
     const json_t *entries = at(workload, "metadata", "managedFields");
+    const json_t *declared = declared_metadata(entries);
+    json_t *manifest =
+        json_loads(json_text(at(workload, "metadata", "annotations"), LAST_APPLIED), 0, NULL);
+    const json_t *last = at(manifest, "spec", "template");
     json_t *foreign = json_object();
     json_t *own = json_object();
     json_t *template = NULL;
     add_managed(foreign, entries, false);
     if (json_object_size(foreign)) {
         add_managed(own, entries, true);
-        add_last_applied(own, workload);
+        add_last_applied(own, last);
+    }
+    if (json_object_size(foreign) || last || declared) {
         template = json_deep_copy(at(workload, "spec", "template"));
         remove_variables(template, foreign, own);
+        keep_applied_keys(template, "labels", last, declared);
+        keep_applied_keys(template, "annotations", last, declared);
     }
     json_decref(own);
     json_decref(foreign);
+    json_decref(manifest);
     return template;
 }

@@ -135,17 +135,25 @@ char *template_digest(struct arena *arena, const json_t *template)
                         strings_join(arena, &entries, ""));
 }
 
-bool template_digest_covers(const char *stored, const char *written)
+static bool same_spec(const char *left, const char *right)
 {
-    size_t length = strcspn(written, " ");
-    if (strncmp(stored, written, length) != 0) {
-        return false;
+    size_t length = strcspn(left, " ");
+    return length == strcspn(right, " ") && strncmp(left, right, length) == 0;
+}
+
+/* Both are sorted, so one pass finds each wanted entry among the others. */
+static bool has_entries(const char *digest, const char *wanted)
+{
+    wanted += strcspn(wanted, " ");
+    for (; *wanted && (digest = strchr(digest, ' ')); digest++) {
+        size_t length = 1 + strcspn(wanted + 1, " ");
+        wanted += strncmp(digest, wanted, length) == 0 ? length : 0;
     }
-    /* Both are sorted, so one pass finds each written entry among the stored ones. */
-    written += length;
-    for (; *written && (stored = strchr(stored, ' ')); stored++) {
-        length = 1 + strcspn(written + 1, " ");
-        written += strncmp(stored, written, length) == 0 ? length : 0;
-    }
-    return !*written;
+    return !*wanted;
+}
+
+bool template_digest_covers(const char *stored, const char *applied, const char *written)
+{
+    return (same_spec(stored, written) || same_spec(applied, written)) &&
+           has_entries(stored, written) && has_entries(written, applied);
 }

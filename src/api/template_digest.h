@@ -12,5 +12,6 @@
 NEVER_NULL char *template_digest(struct arena *arena, const json_t *template);
 
 /* Whether applying the written template would leave the stored one as it is. Labels and annotations
- * that others have added, as `kubectl rollout restart` does, survive an apply. */
-bool template_digest_covers(const char *stored, const char *written);
+ * that others have added, as `kubectl rollout restart` does, survive an apply.
+ * `applied` is the digest of applied_template.h, or empty. */
+bool template_digest_covers(const char *stored, const char *applied, const char *written);

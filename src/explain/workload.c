@@ -307,8 +307,8 @@ static void read_cron_job(const struct reading *reading)
 
 static bool changes_template(const WorkloadSpec *written, const WorkloadSpec *live)
 {
-    return !template_digest_covers(live->template_digest, written->template_digest) &&
-           !template_digest_covers(live->applied_digest, written->template_digest);
+    return !template_digest_covers(live->template_digest, live->applied_digest,
+                                   written->template_digest);
 }
 
 struct workload workload_read(struct site *site, const struct object *object,

@@ -137,6 +137,22 @@ def test_a_variable_that_another_has_added_is_no_rollout(namespace, flags, edit,
         assert predicted["replicas"]["existing"] == (0 if rolled else 2)
 
 
+@pytest.mark.parametrize("verb, rolls", [
+    (["apply"], True), (["apply", "--server-side"], True), (["create"], False)])
+@pytest.mark.parametrize("member", ["labels", "annotations"])
+def test_dropping_a_key_is_a_rollout_if_the_apply_removes_it(namespace, verb, rolls, member):
+    web = objects.deployment("web", 2, HALF)
+    first = edited(web, lambda template: template["metadata"].update(
+        {member: {**template["metadata"].get(member, {}), "old": "1"}}))
+    namespace.kubectl(*verb, "-f", "-", stdin=as_list([first]), expect=0)
+    namespace.await_pods(2)
+    before = namespace.get("Deployment", "web")["spec"]["template"]
+    [predicted] = explain_manifests(namespace, [web], expect=0)
+    namespace.kubectl("apply", *verb[1:], "-f", "-", stdin=as_list([web]), expect=0)
+    assert (namespace.get("Deployment", "web")["spec"]["template"] != before) == rolls
+    assert predicted["replicas"]["existing"] == (0 if rolls else 2)
+
+
 def test_rules_that_come_later_in_the_files_still_let_a_workload_in(namespace):
     namespace.add_quota("compute", {"requests.cpu": "1", "pods": "1"})
     bundle = [objects.deployment("web", 3),

@@ -81,9 +81,11 @@ TEST(a_template_digest_sees_edits_and_not_defaults)
                             digest_of(&arena, "'tty': false"));
     assert_string_not_equal(digest_of(&arena, "'args': ['a', 'b']"),
                             digest_of(&arena, "'args': ['b', 'a']"));
-    assert_true(template_digest_covers("abcdef 0001 0002 0003", "abcdef 0001 0003"));
-    assert_false(template_digest_covers("abcdef 0001 0003", "abcdef 0001 0002"));
-    assert_false(template_digest_covers("abcdef", "abcdee"));
+    assert_true(template_digest_covers("abcdef 0001 0002 0003", "", "abcdef 0001 0003"));
+    assert_false(template_digest_covers("abcdef 0001 0003", "", "abcdef 0001 0002"));
+    assert_false(template_digest_covers("abcdef", "", "abcdee"));
+    assert_true(template_digest_covers("abcdef 0001 0002", "abcdee 0001", "abcdee 0001"));
+    assert_false(template_digest_covers("abcdef 0001 0002", "abcdef 0001 0002", "abcdef 0001"));
     arena_free(&arena);
 }
 
