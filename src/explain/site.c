@@ -49,9 +49,9 @@ const struct objects *site_objects(struct site *site, const char *resource)
     return objects;
 }
 
-const char *site_key(const struct site *site, const char *first, const char *second)
+const char *site_key(const struct site *site, const char *kind, const char *name)
 {
-    return arena_printf(site->arena, "%s/%s", first, second);
+    return arena_printf(site->arena, "%s/%s", kind, name);
 }
 
 static const struct map *index_children(struct site *site, const char *resource)
