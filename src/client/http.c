@@ -357,6 +357,7 @@ struct http *http_open(const struct connection *connection, const struct http_op
         .multi = curl_multi_init(),
         .clock_read = steady_milliseconds(),
         .succeeded_at = -1,
+        .round_trip = INT64_MAX,
     };
     TAILQ_INIT(&http->queued);
     TAILQ_INIT(&http->admitted);
@@ -395,6 +396,11 @@ void http_close(struct http *http)
     arena_free(&http->login.arena);
     arena_free(&http->arena);
     free(http);
+}
+
+int64_t http_round_trip(const struct http *http)
+{
+    return http->round_trip;
 }
 
 int64_t http_server_time(const struct http *http)

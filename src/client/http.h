@@ -86,5 +86,8 @@ void http_run(struct http *http);
 /* Steps until that request is done. The others make progress meanwhile. */
 void http_await(struct http *http, const struct http_request *request);
 
+/* The shortest time in which an answer has begun, in milliseconds; INT64_MAX before the first. */
+int64_t http_round_trip(const struct http *http);
+
 /* Seconds since 1970 by the server's clock: its last Date header, moved on by the time since. */
 int64_t http_server_time(const struct http *http);

@@ -71,6 +71,7 @@ struct http {
      * such as a login in a browser or a suspended process. They are not the server's silence. */
     int64_t clock, clock_read;
     int64_t heard_at, succeeded_at;
+    int64_t round_trip;
     /* A transfer moved on, so libcurl gets another turn before we sleep: 7.88 can lose its note of
      * a stream whose bytes it has already taken off the socket. */
     bool stirred;

@@ -89,6 +89,9 @@ size_t http_receive_header(char *bytes, size_t size, size_t count, void *context
     if (!*line) {
         curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &transfer->request->status);
         transfer->answer.begun = transfer->request->status >= 200;
+        struct http *http = transfer->http;
+        int64_t waited = http->clock - transfer->sent_at;
+        http->round_trip = waited < http->round_trip ? waited : http->round_trip;
     } else if (colon) {
         *colon = '\0';
         read_field(transfer, line, colon + 1 + strspn(colon + 1, " \t"));

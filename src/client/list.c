@@ -8,8 +8,10 @@
 #include "document/json_list.h"
 
 enum {
-    FIRST_PAGE_SIZE = 2000,
-    LATER_PAGE_SIZE = 4000, /* each costs a round trip */
+    PAGE_SIZE = 2000,
+    /* A larger page is harder on the server, but each page costs a round trip. */
+    DISTANT_PAGE_SIZE = 4000,
+    DISTANT_MS = 20,
     MOST_RESTARTS = 3,
 };
 
@@ -218,7 +220,8 @@ static void start_page(struct listing *listing, const char *token)
     struct arena *arena = &page->arena;
     struct strings query = {0};
     const char *version = token ? NULL : listing->at_version;
-    int size = token ? LATER_PAGE_SIZE : FIRST_PAGE_SIZE;
+    int size =
+        token && http_round_trip(listing->http) >= DISTANT_MS ? DISTANT_PAGE_SIZE : PAGE_SIZE;
     /* The last try does without pages, whose tokens can expire. */
     add_parameter(arena, &query, "limit",
                   arena_printf(arena, "%d", listing->restarts < MOST_RESTARTS ? size : 0));

@@ -8,6 +8,7 @@ import os
 import socket
 import subprocess
 import threading
+import time
 
 import pytest
 
@@ -120,6 +121,19 @@ def test_pages_over_http_1_1(bench, any_format):
     bench.on_pods(lambda request: None)
     bench.expect_right_answer()
     assert bench.faults == 4
+
+
+def test_a_distant_server_is_asked_for_larger_pages(bench):
+    limits = []
+
+    def delay(request):
+        time.sleep(0.05)
+        if request.path.endswith("/pods"):
+            limits.append(request.query["limit"])
+            request.query["limit"] = "3"
+    bench.proxy.fault = delay
+    bench.expect_right_answer()
+    assert limits == ["2000", "4000", "4000"]
 
 
 def test_compression_is_asked_for_unless_disabled(bench):
