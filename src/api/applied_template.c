@@ -1,19 +1,77 @@
 #include "api/applied_template.h"
 
 #include "api/object.h"
+#include "api/template_digest.h"
 #include "base/text.h"
+#include "document/document.h"
 
 #define LAST_APPLIED "kubectl.kubernetes.io/last-applied-configuration"
 
-/* A manager's fields are a tree, whose keys are "f:MEMBER", or "k:{...}" for the element of a list
- * that has those members. Sets of variables are JSON objects with their names as keys. */
-static const struct {
-    const char *member, *field;
-} CONTAINER_LISTS[] = {{"containers", "f:containers"}, {"initContainers", "f:initContainers"}};
+/* A set of fields is a tree of JSON objects, whose keys are members' names and elements' keys.
+ * `true` stands for all fields. */
 
 static json_t *at(const json_t *json, const char *first, const char *second)
 {
     return json_object_get(json_object_get(json, first), second);
+}
+
+json_t *template_of(const json_t *workload)
+{
+    const json_t *job = at(workload, "spec", "jobTemplate");
+    return at(job ? job : workload, "spec", "template");
+}
+
+/* What an apply merges this element of a list by. NULL if the list is replaced as a whole. */
+static const char *element_key(struct arena *arena, const json_t *element)
+{
+    static const char *const KEYS[] = {"mountPath", "devicePath",  "containerPort",
+                                       "ip",        "topologyKey", "name"};
+    for (size_t index = 0; index < COUNT_OF(KEYS); index++) {
+        const json_t *key = json_object_get(element, KEYS[index]);
+        if (key) {
+            return json_is_number(key) ? document_number_text(arena, key) : json_string_value(key);
+        }
+    }
+    return NULL;
+}
+
+static const json_t *part(const json_t *fields, const char *name)
+{
+    return json_is_true(fields) && name ? fields : json_object_get(fields, name);
+}
+
+static json_t *branch(json_t *fields, const char *name)
+{
+    if (name && !json_object_get(fields, name)) {
+        json_object_set_new_nocheck(fields, name, json_object());
+    }
+    return json_object_get(fields, name);
+}
+
+/* In managedFields, "f:NAME" is a member, and "k:{...}" the element that has those members. */
+static void add_managed(struct arena *arena, json_t *fields, json_t *managed)
+{
+    const char *step;
+    json_t *below;
+    json_object_foreach (managed, step, below) {
+        json_t *key = text_after(step, "k:") ? json_loads(text_after(step, "k:"), 0, NULL) : NULL;
+        add_managed(arena, branch(fields, key ? element_key(arena, key) : text_after(step, "f:")),
+                    below);
+        json_decref(key);
+    }
+}
+
+static void add_present(struct arena *arena, json_t *fields, json_t *value)
+{
+    const char *member;
+    size_t index;
+    json_t *below;
+    json_object_foreach (value, member, below) {
+        add_present(arena, branch(fields, member), below);
+    }
+    json_array_foreach (value, index, below) {
+        add_present(arena, branch(fields, element_key(arena, below)), below);
+    }
 }
 
 static bool is_declarative(const json_t *entry)
@@ -22,90 +80,85 @@ static bool is_declarative(const json_t *entry)
            text_equal(json_text(entry, "manager"), "helm");
 }
 
-/* The next apply can remove what such a manager has set. Only the creator sets the selector. */
+/* Only a whole manifest sets the selector or the schedule. Helm may have adopted the object. */
 static bool applies_manifests(const json_t *entry)
 {
     const json_t *fields = json_object_get(entry, "fieldsV1");
-    return is_declarative(entry) || at(fields, "f:spec", "f:selector") ||
+    return at(fields, "f:spec", "f:selector") || at(fields, "f:spec", "f:schedule") ||
+           text_equal(json_text(entry, "manager"), "helm") ||
            json_object_get(at(fields, "f:metadata", "f:annotations"), "f:" LAST_APPLIED);
 }
 
-static void add_keys(json_t *variables, json_t *fields)
+/* The fields of the managers that apply manifests, or of the others. The caller owns the result. */
+static json_t *managed_by(struct arena *arena, const json_t *entries, bool appliers)
 {
-    const char *field;
-    json_t *below;
-    json_object_foreach (fields, field, below) {
-        json_t *key = text_after(field, "k:") ? json_loads(text_after(field, "k:"), 0, NULL) : NULL;
-        if (key) {
-            json_object_set_new(variables, json_text(key, "name"), json_true());
-        }
-        json_decref(key);
-    }
-}
-
-static void add_managed(json_t *variables, const json_t *entries, bool appliers)
-{
+    json_t *fields = json_object();
     size_t index;
     json_t *entry;
     json_array_foreach (entries, index, entry) {
-        const json_t *pod = at(at(entry, "fieldsV1", "f:spec"), "f:template", "f:spec");
-        for (size_t list = 0; list < COUNT_OF(CONTAINER_LISTS); list++) {
-            const char *key;
-            json_t *container;
-            json_object_foreach (json_object_get(pod, CONTAINER_LISTS[list].field), key,
-                                 container) {
-                if (applies_manifests(entry) == appliers) {
-                    add_keys(variables, json_object_get(container, "f:env"));
-                }
-            }
+        if (applies_manifests(entry) == appliers) {
+            add_managed(arena, branch(fields, "spec"), at(entry, "fieldsV1", "f:spec"));
         }
+    }
+    return fields;
+}
+
+static void remove_foreign(struct arena *arena, json_t *value, const json_t *foreign,
+                           const json_t *own)
+{
+    const char *name;
+    json_t *below;
+    void *next;
+    json_object_foreach_safe (value, next, name, below) {
+        if (part(own, name)) {
+            remove_foreign(arena, below, part(foreign, name), part(own, name));
+        } else if (part(foreign, name) && !template_member_has_default(name)) {
+            json_object_del(value, name);
+        }
+    }
+    size_t kept = 0;
+    size_t index;
+    json_array_foreach (value, index, below) {
+        name = element_key(arena, below);
+        const json_t *theirs = part(foreign, name);
+        const json_t *mine = part(own, name);
+        if (mine || !theirs) {
+            remove_foreign(arena, below, theirs, mine);
+            json_array_set(value, kept++, below);
+        }
+    }
+    while (json_array_size(value) > kept) {
+        json_array_remove(value, json_array_size(value) - 1);
     }
 }
 
-/* Each container's list of variables. The caller owns the outer list. */
-static json_t *environments(const json_t *template)
+/* Client-side apply removes what it applied last, whoever has set it since, and nothing else. */
+static void remove_unapplied(json_t *spec, json_t *applied)
 {
-    json_t *all = json_array();
-    for (size_t list = 0; list < COUNT_OF(CONTAINER_LISTS); list++) {
-        size_t index;
-        json_t *container;
-        json_array_foreach (at(template, "spec", CONTAINER_LISTS[list].member), index, container) {
-            json_array_append(all, json_object_get(container, "env"));
-        }
-    }
-    return all;
+    struct arena scratch = {0};
+    json_t *own = json_object();
+    add_present(&scratch, own, applied);
+    remove_foreign(&scratch, spec, json_true(), own);
+    json_decref(own);
+    arena_free(&scratch);
 }
 
-/* kubectl removes what it applied last, even if another manager has set the same value. */
-static void add_last_applied(json_t *variables, const json_t *last)
+/* Returns whether both an applier and others manage fields of the spec. */
+static bool remove_managed_by_others(json_t *spec, const json_t *entries)
 {
-    json_t *all = environments(last);
-    size_t outer;
-    size_t inner;
-    json_t *environment;
-    json_t *variable;
-    json_array_foreach (all, outer, environment) {
-        json_array_foreach (environment, inner, variable) {
-            json_object_set_new(variables, json_text(variable, "name"), json_true());
-        }
+    struct arena scratch = {0};
+    json_t *others = managed_by(&scratch, entries, false);
+    const json_t *foreign = json_object_get(template_of(others), "spec");
+    json_t *appliers = foreign ? managed_by(&scratch, entries, true) : NULL;
+    const json_t *own = json_object_get(template_of(appliers), "spec");
+    bool shared = own != NULL;
+    if (shared) {
+        remove_foreign(&scratch, spec, foreign, own);
     }
-    json_decref(all);
-}
-
-static void remove_variables(json_t *template, const json_t *foreign, const json_t *own)
-{
-    json_t *all = environments(template);
-    size_t outer;
-    json_t *environment;
-    json_array_foreach (all, outer, environment) {
-        for (size_t index = json_array_size(environment); index--;) {
-            const char *name = json_text(json_array_get(environment, index), "name");
-            if (json_object_get(foreign, name) && !json_object_get(own, name)) {
-                json_array_remove(environment, index);
-            }
-        }
-    }
-    json_decref(all);
+    json_decref(appliers);
+    json_decref(others);
+    arena_free(&scratch);
+    return shared;
 }
 
 /* Server-side apply and Helm keep no annotation, but remove what they have created. */
@@ -140,29 +193,38 @@ static void keep_applied_keys(json_t *template, const char *member, const json_t
     arena_free(&scratch);
 }
 
-json_t *applied_template(const json_t *workload)
+/* Such a manager takes no notice of the annotation, which may be left over from before. */
+static bool has_declarative_applier(const json_t *entries)
+{
+    bool found = false;
+    size_t index;
+    json_t *entry;
+    json_array_foreach (entries, index, entry) {
+        found |= is_declarative(entry) && applies_manifests(entry);
+    }
+    return found;
+}
+
+json_t *applied_template(const json_t *workload, bool *client_side)
 {
     const json_t *entries = at(workload, "metadata", "managedFields");
     const json_t *declared = declared_metadata(entries);
     json_t *manifest =
         json_loads(json_text(at(workload, "metadata", "annotations"), LAST_APPLIED), 0, NULL);
-    const json_t *last = at(manifest, "spec", "template");
-    json_t *foreign = json_object();
-    json_t *own = json_object();
-    json_t *template = NULL;
-    add_managed(foreign, entries, false);
-    if (json_object_size(foreign)) {
-        add_managed(own, entries, true);
-        add_last_applied(own, last);
+    const json_t *last = template_of(manifest);
+    json_t *template = json_deep_copy(template_of(workload));
+    json_t *spec = json_object_get(template, "spec");
+    *client_side = last && !has_declarative_applier(entries);
+    if (*client_side) {
+        remove_unapplied(spec, json_object_get(last, "spec"));
     }
-    if (json_object_size(foreign) || last || declared) {
-        template = json_deep_copy(at(workload, "spec", "template"));
-        remove_variables(template, foreign, own);
+    if (*client_side || remove_managed_by_others(spec, entries) || declared) {
         keep_applied_keys(template, "labels", last, declared);
         keep_applied_keys(template, "annotations", last, declared);
+    } else {
+        json_decref(template);
+        template = NULL;
     }
-    json_decref(own);
-    json_decref(foreign);
     json_decref(manifest);
     return template;
 }

@@ -1,12 +1,17 @@
-/* A live pod template as its last manifest had it, in the two respects in which we can tell.
+/* A live pod template as its last manifest had it, as far as we can tell.
  *
- * It lacks the environment variables that others have added, as `kubectl set env` and reloading
- * tools do: they survive the next apply, and cost no quota. Other additions to the spec can change
- * the charge, or hide a default that the manifest restores, so they stay. Of the labels and
- * annotations, it has those that the next apply would remove if its manifest lacked them. */
+ * Its spec lacks what others have added, as `kubectl set resources` and reloading tools do, and
+ * which survives the next apply. A field that has a default stays, because the manifest may restore
+ * that. Of the labels and annotations, it has those that the next apply would remove if its
+ * manifest lacked them. */
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 
-/* The caller owns the result. NULL if nothing tells who wrote what. */
-json_t *applied_template(const json_t *workload);
+/* The pod template of a workload or a CronJob, or NULL. */
+json_t *template_of(const json_t *workload);
+
+/* The caller owns the result. NULL if nothing tells who wrote what. `client_side` is set if that
+ * comes from kubectl's last-applied annotation, and not from managedFields. */
+json_t *applied_template(const json_t *workload, bool *client_side);

@@ -89,11 +89,17 @@ bool object_from_wire(struct arena *arena, const struct resource *resource, bool
 
 static void add_digests(struct arena *arena, WorkloadSpec *spec, const json_t *workload)
 {
-    spec->template_digest =
-        template_digest(arena, json_object_get(json_object_get(workload, "spec"), "template"));
-    json_t *applied = applied_template(workload);
+    spec->template_digest = template_digest(arena, template_of(workload));
+    bool client_side;
+    json_t *applied = applied_template(workload, &client_side);
     if (applied) {
         spec->applied_digest = template_digest(arena, applied);
+    }
+    if (applied && !template_digest_same_spec(spec->template_digest, spec->applied_digest)) {
+        spec->has_applied_client_side = spec->applied_client_side = client_side;
+        struct error never; /* it is a part of what has been read */
+        spec->applied_spec = message_from_json(arena, &pod_spec__descriptor,
+                                               json_object_get(applied, "spec"), &never);
     }
     json_decref(applied);
 }

@@ -80,6 +80,16 @@ static bool is_default(const json_t *parent, const char *member, const char *val
             pulls_by_default(json_text(parent, "reference"), value));
 }
 
+bool template_member_has_default(const char *member)
+{
+    for (size_t index = 0; index < COUNT_OF(DEFAULTS); index++) {
+        if (text_equal(DEFAULTS[index].member, member)) {
+            return true;
+        }
+    }
+    return text_equal(member, "imagePullPolicy") || text_equal(member, "pullPolicy");
+}
+
 static uint64_t mix(uint64_t left, uint64_t right)
 {
     uint64_t mixed = (left ^ (right * 0x9e3779b97f4a7c15U)) * 0xff51afd7ed558ccdU;
@@ -135,7 +145,7 @@ char *template_digest(struct arena *arena, const json_t *template)
                         strings_join(arena, &entries, ""));
 }
 
-static bool same_spec(const char *left, const char *right)
+bool template_digest_same_spec(const char *left, const char *right)
 {
     size_t length = strcspn(left, " ");
     return length == strcspn(right, " ") && strncmp(left, right, length) == 0;
@@ -154,6 +164,7 @@ static bool has_entries(const char *digest, const char *wanted)
 
 bool template_digest_covers(const char *stored, const char *applied, const char *written)
 {
-    return (same_spec(stored, written) || same_spec(applied, written)) &&
+    return (template_digest_same_spec(stored, written) ||
+            template_digest_same_spec(applied, written)) &&
            has_entries(stored, written) && has_entries(written, applied);
 }

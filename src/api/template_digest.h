@@ -11,6 +11,11 @@
  * about the content. */
 NEVER_NULL char *template_digest(struct arena *arena, const json_t *template);
 
+/* Whether a digest can be the same with that member as without it. */
+bool template_member_has_default(const char *member);
+
+bool template_digest_same_spec(const char *left, const char *right);
+
 /* Whether applying the written template would leave the stored one as it is. Labels and annotations
  * that others have added, as `kubectl rollout restart` does, survive an apply.
  * `applied` is the digest of applied_template.h, or empty. */

@@ -1,6 +1,7 @@
 /* Manifests, charged one after another. Controllers keep trying, so what they create is judged by
  * the rules and the room that the whole bundle leaves, wherever it stands in the files. */
 #include "base/text.h"
+#include "explain/apply.h"
 #include "explain/helm.h"
 #include "explain/judgement.h"
 #include "explain/overlay.h"
@@ -204,6 +205,7 @@ void explain_bundle(const struct inquiry *inquiry, const char *namespace,
                             {.arena = arena, .cluster = inquiry->cluster},
                             .explanations = explanations};
     size_t first = explanations->count;
+    json_t *merged = json_array();
     LIST_EACH (subject, *subjects) {
         const struct object *object = &subject->object;
         bool here = text_equal(object->metadata->namespace_, namespace);
@@ -212,6 +214,7 @@ void explain_bundle(const struct inquiry *inquiry, const char *namespace,
         }
         if (here) {
             LIST_PUSH(arena, bundle.subjects, *subject);
+            apply_keep_additions(&bundle.site, LIST_LAST(bundle.subjects), merged);
             map_put(arena, &bundle.names,
                     site_key(&bundle.site, object->resource->kind, object->metadata->name),
                     &bundle);
@@ -225,4 +228,5 @@ void explain_bundle(const struct inquiry *inquiry, const char *namespace,
         fixes_add_raise(&bundle.site, &explanations->items[index], NULL);
     }
     overlay_undo(&bundle.overlay);
+    json_decref(merged);
 }

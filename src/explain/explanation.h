@@ -67,6 +67,7 @@ struct subject {
     const json_t *json; /* all of it, which a dry run needs; may be NULL */
     bool live;          /* it is in the cluster as it is, and only lacks pods or claims */
     size_t position;
+    bool keeps_additions; /* see apply.h */
 };
 
 struct subjects {

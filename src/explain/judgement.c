@@ -309,6 +309,10 @@ struct judgement judge(struct site *site, const struct subject *subject)
     }
     note_refusals(&judgement);
     add_note(&judgement, demand->workload ? demand->workload->remark : NULL);
+    if (subject->keeps_additions && demand->pod) {
+        add_note(&judgement, "Others have added to its live pod template, as with kubectl patch or "
+                             "set resources. An apply keeps that, so it is charged here.");
+    }
     LIST_EACH (step, demand->steps) {
         LIST_EACH (note, (*step)->notes) {
             add_note(&judgement, *note);

@@ -106,8 +106,8 @@ bool manifests_resolve(struct manifests *manifests, struct source *source, const
                                        object.metadata->namespace_, object.metadata->name);
         struct subject *subject = *object.metadata->name ? map_get(&by_name, key) : NULL;
         subject = subject ? subject : &subjects->items[subjects->count++];
-        *subject =
-            (struct subject){object, manifest->json, false, (size_t)(subject - subjects->items)};
+        *subject = (struct subject){object, manifest->json,
+                                    .position = (size_t)(subject - subjects->items)};
         map_put(arena, &by_name, key, subject);
     }
     return true;

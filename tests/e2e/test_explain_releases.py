@@ -1,7 +1,6 @@
 """Releases as charts render them, applied over what is there."""
 
 import copy
-import json
 
 import pytest
 
@@ -87,54 +86,6 @@ def test_what_others_set_survives_an_apply(namespace):
     newer = edited(web, lambda template: template["spec"]["containers"][0].update(image="app:2"))
     [recreated] = explain_manifests(namespace, [newer], expect=0)
     assert recreated["replicas"] == {"wanted": 2, "fit": 2, "existing": 0}
-
-
-def with_variables(**values):
-    web = objects.deployment("web", 2, HALF, strategy={"type": "Recreate"})
-    web["spec"]["template"]["spec"]["containers"][0].update(
-        imagePullPolicy="IfNotPresent",
-        env=[{"name": name, "value": value} for name, value in values.items()])
-    return web
-
-
-def variable(name, value):
-    return {"env": [{"name": name, "value": value}]}
-
-
-@pytest.mark.parametrize("flags", [[], ["--server-side", "--force-conflicts"]],
-                         ids=["client-side", "server-side"])
-@pytest.mark.parametrize("edit, manifests, rolls", [
-    (variable("B", "2"), [{"A": "1"}], False),
-    (variable("B", "2"), [{"A": "1", "C": "3"}], True),
-    (variable("B", "2"), [{}], True),
-    (variable("B", "2"), [{"B": "2", "A": "1"}, {"A": "1"}], None),
-    (variable("A", "2"), [{"A": "1"}], True),
-    ({"image": "app:2"}, [{"A": "1"}], True),
-    ({"imagePullPolicy": "Always"}, [{"A": "1"}], True),
-], ids=["added", "and-addition", "and-removal", "adopted", "changed", "image", "default"])
-def test_a_variable_that_another_has_added_is_no_rollout(namespace, flags, edit, manifests, rolls):
-    """The last manifest is explained. Whether an adopted variable goes depends on the apply."""
-    def apply_and_get(values):
-        namespace.kubectl("apply", *flags, "-f", "-", stdin=as_list([with_variables(**values)]),
-                          expect=0)
-        return namespace.get("Deployment", "web")["spec"]["template"]
-
-    def rolled_out():
-        web = namespace.get("Deployment", "web")
-        return (web["status"].get("observedGeneration"), web["status"].get("updatedReplicas")) == (
-            web["metadata"]["generation"], 2)
-    apply_and_get({"A": "1"})
-    namespace.kubectl("patch", "deploy/web", "-p", json.dumps(
-        {"spec": {"template": {"spec": {"containers": [{"name": "app", **edit}]}}}}), expect=0)
-    for values in manifests[:-1]:
-        apply_and_get(values)
-    wait_until(rolled_out, "the edit to roll out")
-    before = namespace.get("Deployment", "web")["spec"]["template"]
-    [predicted] = explain_manifests(namespace, [with_variables(**manifests[-1])], expect=0)
-    rolled = apply_and_get(manifests[-1]) != before
-    assert rolls in (None, rolled)
-    if rolled or rolls is not None:
-        assert predicted["replicas"]["existing"] == (0 if rolled else 2)
 
 
 @pytest.mark.parametrize("verb, rolls", [

@@ -1,0 +1,9 @@
+/* What others have added to a live pod template survives an apply, and is charged to its new pods.
+ */
+#pragma once
+
+#include "explain/site.h"
+
+/* Gives a workload's manifest what it would keep of the live template. The subject then refers to
+ * JSON that is appended to `owner`. */
+void apply_keep_additions(const struct site *site, struct subject *subject, json_t *owner);
