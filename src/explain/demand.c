@@ -154,6 +154,7 @@ static void add_workload(const struct planner *planner)
     demand->surge = variation && variation->no_surge ? 0 : workload->surge;
     demand->unavailable =
         variation && variation->no_surge && !workload->unavailable ? 1 : workload->unavailable;
+    demand->scales_first = workload->scales_first && !(variation && variation->no_scaling_first);
     add_leaving(planner, &workload->old, 0);
     add_leaving(planner, &workload->current, (size_t)demand->have);
     if (workload->revisions && (workload->needs_revision || rolls)) {

@@ -32,6 +32,7 @@ struct demand {
         LIST_OF(struct usage);
     } leaving; /* old pods, and those beyond what is wanted */
     int64_t surge, unavailable;
+    bool scales_first; /* see workload.h */
 };
 
 /* `variation` may be NULL. Given an earlier demand for the same subject, `basis` saves work. */
@@ -50,6 +51,7 @@ struct blocked_step {
 struct outcome {
     int64_t fit;
     bool deadlock; /* no new pod fits, and no old one may leave */
+    int64_t grown; /* old pods that were added before the rollout */
     struct refusals refusals;
     struct {
         LIST_OF(struct blocked_step);

@@ -205,6 +205,18 @@ static void weigh_race(struct judgement *judgement)
     }
 }
 
+/* The old ReplicaSet's head start is good for one pod. For any more, it races the new one. */
+static void weigh_scaling(struct judgement *judgement)
+{
+    struct demand varied;
+    if (judgement->outcome.grown > 1 && judgement->outcome.refusals.count &&
+        !judgement_try(judgement, &(struct variation){.no_scaling_first = true}, &judgement->before,
+                       PLAY_TRIAL, &varied)
+             .refusals.count) {
+        doubt(judgement, MAY_ADMIT, "It fits only if new pods get the room before those old ones.");
+    }
+}
+
 static void weigh_subject(struct judgement *judgement)
 {
     struct site *site = judgement->site;
@@ -272,6 +284,7 @@ void doubts_weigh(struct judgement *judgement)
     }
     weigh_subject(judgement);
     weigh_race(judgement);
+    weigh_scaling(judgement);
     LIST_EACH (each, demand->steps) {
         const struct step *step = *each;
         note_unverified(judgement, step);

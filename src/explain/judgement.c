@@ -131,6 +131,15 @@ static void note_refusals(struct judgement *judgement)
             }
         }
     }
+    if (judgement->outcome.deadlock && judgement->outcome.grown) {
+        add_note(judgement,
+                 arena_printf(
+                     arena,
+                     "A Deployment is scaled before it is rolled out, so it first gets %lld "
+                     "more old pod%s. Changing the template first, and the replicas later, "
+                     "avoids that.",
+                     (long long)judgement->outcome.grown, text_plural(judgement->outcome.grown)));
+    }
     if (judgement->outcome.deadlock &&
         resource_is(demand->subject->object.resource, STATEFUL_SETS)) {
         add_note(judgement,

@@ -159,18 +159,39 @@ static void note_pod_blocked(struct player *player)
     note_blocked(player, player->demand->pod, waiting);
 }
 
+/* Adds pods like the first old one, up to those that the rollout must keep. A higher limit would
+ * let more of them in, so a stretching play makes room for them all. */
+static int64_t grow_old(struct player *player, int64_t wanted)
+{
+    const struct demand *demand = player->demand;
+    struct request request = {demand->leaving.items[0], .patient = true};
+    int64_t grown = 0;
+    for (; grown < wanted - demand->unavailable - (int64_t)demand->leaving.count; grown++) {
+        if (player->play == PLAY_STRETCHING) {
+            ledger_make_room(player->ledger, &request);
+        }
+        if (!ledger_check(player->site->arena, player->ledger, &request, NULL)) {
+            break;
+        }
+        ledger_charge(player->ledger, &request);
+    }
+    return grown;
+}
+
 /* New pods come as far as the surge allows, and old ones go as far as availability allows. */
 static void roll(struct player *player)
 {
     const struct demand *demand = player->demand;
     int64_t wanted =
         demand->workload->wanted < MOST_REPLICAS ? demand->workload->wanted : MOST_REPLICAS;
-    int64_t old = (int64_t)demand->leaving.count;
+    int64_t grown = player->outcome.grown = demand->scales_first ? grow_old(player, wanted) : 0;
+    int64_t old = (int64_t)demand->leaving.count + grown;
     for (bool progress = true; progress;) {
         int64_t before = player->made - old;
         int64_t needed = wanted - demand->unavailable - player->made;
         while (old > 0 && old > needed) {
-            ledger_release(player->ledger, &demand->leaving.items[--old]);
+            old--;
+            ledger_release(player->ledger, &demand->leaving.items[old > grown ? old - grown : 0]);
         }
         int64_t allowed = demand->surge < old ? wanted + demand->surge - old : wanted;
         while (player->made < allowed && make_pod(player, false)) {

@@ -16,7 +16,7 @@ struct variation {
     struct {
         LIST_OF(struct cap);
     } caps;
-    bool no_surge, no_node_ports;
+    bool no_surge, no_node_ports, no_scaling_first;
     bool other_limit_range; /* lets the last LimitRange's defaults win instead of the first's */
 };
 

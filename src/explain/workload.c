@@ -159,6 +159,9 @@ static void read_deployment(const struct reading *reading)
             keep_pod(reading, pod, set == current || !workload->replaces_pods);
         }
     }
+    workload->scales_first = workload->old.count && !workload->current.count &&
+                             reading->spec->replicas == workload->wanted &&
+                             workload->wanted > reading->existing->workload->spec->replicas;
 }
 
 static void read_replica_set(const struct reading *reading)

@@ -14,6 +14,7 @@ struct workload {
     struct objects current; /* live pods that can stay */
     struct objects old;     /* live pods that a rollout replaces */
     int64_t surge, unavailable;
+    bool scales_first; /* to `wanted`, with the old template, before its rollout starts */
     struct pod_containers injected; /* that its pods have and their template has not */
 
     const char *revisions; /* the resource that holds its revisions or runs, or NULL */

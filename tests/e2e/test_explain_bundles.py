@@ -135,3 +135,37 @@ def test_a_rolling_update_under_a_nearly_full_quota(namespace, kind, pace, cpu, 
         assert namespace.await_event("FailedCreate", refusal_messages(predicted)[0])
         [live] = explain(namespace, f"{kind}/web", expect=1)
         assert refusal_messages(live) == refusal_messages(predicted)
+
+
+def test_a_deployment_grows_with_its_old_template_before_it_rolls(namespace):
+    """Without the third old pod, every step of this rollout would fit."""
+    def ready_with(requests):
+        pods = namespace.list("Pod")
+        namespace.mark_ready(pods)
+        return namespace.get("Deployment", "web")["status"].get("readyReplicas") == len(pods) and [
+            pod["spec"]["containers"][0]["resources"]["requests"]["cpu"] for pod in pods
+        ] == requests
+
+    namespace.create(objects.deployment("web", 2, {"cpu": "400m"}))
+    wait_until(lambda: ready_with(["400m"] * 2), "the first pods")
+    namespace.add_quota("compute", {"requests.cpu": "1200m"}, used={"requests.cpu": "800m"})
+    namespace.cluster.admission.catch_up()
+    newer = objects.deployment("web", 3, {"cpu": "200m"})
+    [predicted] = explain_manifests(namespace, [newer], expect=1)
+    assert fit(predicted) == (0, 3)
+
+    namespace.patch("Deployment", "web", newer)
+    assert namespace.await_event("FailedCreate", refusal_messages(predicted)[0])
+    wait_until(lambda: ready_with(["400m"] * 3), "a third old pod")
+    namespace.run_commands(predicted["fixes"][-1]["commands"])
+    wait_until(lambda: ready_with(["200m"] * 3), "the raised limit to let the rollout finish")
+
+
+def test_a_race_between_old_and_new_pods_is_unknown(namespace):
+    namespace.create(objects.deployment("web", 1, {"cpu": "400m"}))
+    namespace.await_pods(1)
+    namespace.add_quota("compute", {"requests.cpu": "1300m"}, used={"requests.cpu": "400m"})
+    namespace.cluster.admission.catch_up()
+    [predicted] = explain_manifests(namespace, [objects.deployment("web", 3, {"cpu": "300m"})],
+                                    expect=3)
+    assert "It fits only if new pods get the room before those old ones." in predicted["notes"]
