@@ -21,18 +21,37 @@ json_t *template_of(const json_t *workload)
     return at(job ? job : workload, "spec", "template");
 }
 
-/* What an apply merges this element of a list by. NULL if the list is replaced as a whole. */
-static const char *element_key(struct arena *arena, const json_t *element)
+const char *template_element_key(struct arena *arena, const char *list, const json_t *element)
 {
-    static const char *const KEYS[] = {"mountPath", "devicePath",  "containerPort",
-                                       "ip",        "topologyKey", "name"};
-    for (size_t index = 0; index < COUNT_OF(KEYS); index++) {
-        const json_t *key = json_object_get(element, KEYS[index]);
-        if (key) {
+    static const struct {
+        const char *list, *key;
+    } KEYS[] = {
+        {"claims", "name"},
+        {"containers", "name"},
+        {"env", "name"},
+        {"hostAliases", "ip"},
+        {"imagePullSecrets", "name"},
+        {"initContainers", "name"},
+        {"ports", "containerPort"},
+        {"resourceClaims", "name"},
+        {"schedulingGates", "name"},
+        {"topologySpreadConstraints", "topologyKey"},
+        {"volumeDevices", "devicePath"},
+        {"volumeMounts", "mountPath"},
+        {"volumes", "name"},
+    };
+    for (size_t index = 0; element && index < COUNT_OF(KEYS); index++) {
+        if (text_equal(KEYS[index].list, list)) {
+            const json_t *key = json_object_get(element, KEYS[index].key);
             return json_is_number(key) ? document_number_text(arena, key) : json_string_value(key);
         }
     }
     return NULL;
+}
+
+bool template_list_merges_elements(const char *list)
+{
+    return !text_equal(list, "volumes") && !text_equal(list, "resourceClaims");
 }
 
 static const json_t *part(const json_t *fields, const char *name)
@@ -48,44 +67,52 @@ static json_t *branch(json_t *fields, const char *name)
     return json_object_get(fields, name);
 }
 
-/* In managedFields, "f:NAME" is a member, and "k:{...}" the element that has those members. */
-static void add_managed(struct arena *arena, json_t *fields, json_t *managed)
+/* In managedFields, "f:NAME" is a member, and "k:{...}" the element that has those members.
+ * Here and below, `name` is that of the map or list at hand. */
+static void add_managed(struct arena *arena, json_t *fields, const char *name, json_t *managed)
 {
     const char *step;
     json_t *below;
     json_object_foreach (managed, step, below) {
         json_t *key = text_after(step, "k:") ? json_loads(text_after(step, "k:"), 0, NULL) : NULL;
-        add_managed(arena, branch(fields, key ? element_key(arena, key) : text_after(step, "f:")),
-                    below);
+        const char *member = text_after(step, "f:");
+        add_managed(arena, branch(fields, key ? template_element_key(arena, name, key) : member),
+                    member, below);
         json_decref(key);
     }
 }
 
-static void add_present(struct arena *arena, json_t *fields, json_t *value)
+static void add_present(struct arena *arena, json_t *fields, const char *name, json_t *value)
 {
     const char *member;
     size_t index;
     json_t *below;
     json_object_foreach (value, member, below) {
-        add_present(arena, branch(fields, member), below);
+        add_present(arena, branch(fields, member), member, below);
     }
     json_array_foreach (value, index, below) {
-        add_present(arena, branch(fields, element_key(arena, below)), below);
+        add_present(arena, branch(fields, template_element_key(arena, name, below)), NULL, below);
     }
+}
+
+static bool is_server_side(const json_t *entry)
+{
+    return text_equal(json_text(entry, "operation"), "Apply");
 }
 
 static bool is_declarative(const json_t *entry)
 {
-    return text_equal(json_text(entry, "operation"), "Apply") ||
-           text_equal(json_text(entry, "manager"), "helm");
+    return is_server_side(entry) || text_equal(json_text(entry, "manager"), "helm");
 }
 
-/* Only a whole manifest sets the selector or the schedule. Helm may have adopted the object. */
+/* Only a whole manifest sets the selector or the schedule. Helm and `kubectl replace` may have
+ * come to an object that had them already. */
 static bool applies_manifests(const json_t *entry)
 {
     const json_t *fields = json_object_get(entry, "fieldsV1");
     return at(fields, "f:spec", "f:selector") || at(fields, "f:spec", "f:schedule") ||
            text_equal(json_text(entry, "manager"), "helm") ||
+           text_equal(json_text(entry, "manager"), "kubectl-replace") ||
            json_object_get(at(fields, "f:metadata", "f:annotations"), "f:" LAST_APPLIED);
 }
 
@@ -97,33 +124,39 @@ static json_t *managed_by(struct arena *arena, const json_t *entries, bool appli
     json_t *entry;
     json_array_foreach (entries, index, entry) {
         if (applies_manifests(entry) == appliers) {
-            add_managed(arena, branch(fields, "spec"), at(entry, "fieldsV1", "f:spec"));
+            add_managed(arena, branch(fields, "spec"), NULL, at(entry, "fieldsV1", "f:spec"));
         }
     }
     return fields;
 }
 
-static void remove_foreign(struct arena *arena, json_t *value, const json_t *foreign,
-                           const json_t *own)
+static void remove_foreign(struct arena *arena, const char *name, json_t *value,
+                           const json_t *foreign, const json_t *own)
 {
-    const char *name;
+    const char *member;
     json_t *below;
     void *next;
-    json_object_foreach_safe (value, next, name, below) {
-        if (part(own, name)) {
-            remove_foreign(arena, below, part(foreign, name), part(own, name));
-        } else if (part(foreign, name) && !template_member_has_default(name)) {
-            json_object_del(value, name);
+    json_object_foreach_safe (value, next, member, below) {
+        if (part(own, member)) {
+            remove_foreign(arena, member, below, part(foreign, member), part(own, member));
+        }
+        /* A creator manages the empty `resources` that the server adds, as if it had written it. */
+        bool empty = !json_is_true(foreign) && json_is_object(below) && !json_object_size(below);
+        if (empty ||
+            (part(foreign, member) && !part(own, member) && !template_member_has_default(member))) {
+            json_object_del(value, member);
         }
     }
     size_t kept = 0;
     size_t index;
     json_array_foreach (value, index, below) {
-        name = element_key(arena, below);
-        const json_t *theirs = part(foreign, name);
-        const json_t *mine = part(own, name);
+        const char *key = template_element_key(arena, name, below);
+        const json_t *theirs = part(foreign, key);
+        const json_t *mine = part(own, key);
+        if (mine && template_list_merges_elements(name)) {
+            remove_foreign(arena, NULL, below, theirs, mine);
+        }
         if (mine || !theirs) {
-            remove_foreign(arena, below, theirs, mine);
             json_array_set(value, kept++, below);
         }
     }
@@ -137,23 +170,23 @@ static void remove_unapplied(json_t *spec, json_t *applied)
 {
     struct arena scratch = {0};
     json_t *own = json_object();
-    add_present(&scratch, own, applied);
-    remove_foreign(&scratch, spec, json_true(), own);
+    add_present(&scratch, own, NULL, applied);
+    remove_foreign(&scratch, NULL, spec, json_true(), own);
     json_decref(own);
     arena_free(&scratch);
 }
 
-/* Returns whether both an applier and others manage fields of the spec. */
+/* Returns whether there is an applier, and another who manages fields of the spec. */
 static bool remove_managed_by_others(json_t *spec, const json_t *entries)
 {
     struct arena scratch = {0};
     json_t *others = managed_by(&scratch, entries, false);
     const json_t *foreign = json_object_get(template_of(others), "spec");
     json_t *appliers = foreign ? managed_by(&scratch, entries, true) : NULL;
-    const json_t *own = json_object_get(template_of(appliers), "spec");
-    bool shared = own != NULL;
+    bool shared = json_object_size(appliers);
     if (shared) {
-        remove_foreign(&scratch, spec, foreign, own);
+        remove_foreign(&scratch, NULL, spec, foreign,
+                       json_object_get(template_of(appliers), "spec"));
     }
     json_decref(appliers);
     json_decref(others);
@@ -193,19 +226,18 @@ static void keep_applied_keys(json_t *template, const char *member, const json_t
     arena_free(&scratch);
 }
 
-/* Such a manager takes no notice of the annotation, which may be left over from before. */
-static bool has_declarative_applier(const json_t *entries)
+static bool any_applier(const json_t *entries, bool (*test)(const json_t *entry))
 {
     bool found = false;
     size_t index;
     json_t *entry;
     json_array_foreach (entries, index, entry) {
-        found |= is_declarative(entry) && applies_manifests(entry);
+        found |= test(entry) && applies_manifests(entry);
     }
     return found;
 }
 
-json_t *applied_template(const json_t *workload, bool *client_side)
+json_t *applied_template(const json_t *workload, bool *server_side)
 {
     const json_t *entries = at(workload, "metadata", "managedFields");
     const json_t *declared = declared_metadata(entries);
@@ -214,11 +246,13 @@ json_t *applied_template(const json_t *workload, bool *client_side)
     const json_t *last = template_of(manifest);
     json_t *template = json_deep_copy(template_of(workload));
     json_t *spec = json_object_get(template, "spec");
-    *client_side = last && !has_declarative_applier(entries);
-    if (*client_side) {
+    *server_side = any_applier(entries, is_server_side);
+    /* Beside a declarative manager, the annotation is left over from before. */
+    bool by_kubectl = last && !any_applier(entries, is_declarative);
+    if (by_kubectl) {
         remove_unapplied(spec, json_object_get(last, "spec"));
     }
-    if (*client_side || remove_managed_by_others(spec, entries) || declared) {
+    if (by_kubectl || remove_managed_by_others(spec, entries) || declared) {
         keep_applied_keys(template, "labels", last, declared);
         keep_applied_keys(template, "annotations", last, declared);
     } else {

@@ -87,19 +87,23 @@ bool object_from_wire(struct arena *arena, const struct resource *resource, bool
     return true;
 }
 
-static void add_digests(struct arena *arena, WorkloadSpec *spec, const json_t *workload)
+static void add_digests(struct arena *arena, const struct object *object, const json_t *workload)
 {
+    WorkloadSpec *spec = object->workload->spec;
     spec->template_digest = template_digest(arena, template_of(workload));
-    bool client_side;
-    json_t *applied = applied_template(workload, &client_side);
-    if (applied) {
-        spec->applied_digest = template_digest(arena, applied);
+    bool server_side;
+    json_t *applied = applied_template(workload, &server_side);
+    if (!applied) {
+        return;
     }
-    if (applied && !template_digest_same_spec(spec->template_digest, spec->applied_digest)) {
-        spec->has_applied_client_side = spec->applied_client_side = client_side;
-        struct error never; /* it is a part of what has been read */
-        spec->applied_spec = message_from_json(arena, &pod_spec__descriptor,
-                                               json_object_get(applied, "spec"), &never);
+    struct error error;
+    PodSpec *pod =
+        message_from_json(arena, &pod_spec__descriptor, json_object_get(applied, "spec"), &error);
+    spec->applied_digest = template_digest(arena, applied);
+    if (pod && (!template_digest_same_spec(spec->template_digest, spec->applied_digest) ||
+                !template_same_sidecars(pod, object_pod_spec(object)))) {
+        spec->applied_spec = pod;
+        spec->has_applied_server_side = spec->applied_server_side = server_side;
     }
     json_decref(applied);
 }
@@ -119,7 +123,7 @@ bool object_from_json(struct arena *arena, const struct resource *resource, bool
     *object = object_of(arena, resource, message);
     if (object->message->descriptor == &workload__descriptor &&
         !*object->workload->spec->template_digest) {
-        add_digests(arena, object->workload->spec, json);
+        add_digests(arena, object, json);
     }
     return true;
 }

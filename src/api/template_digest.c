@@ -84,7 +84,7 @@ bool template_member_has_default(const char *member)
 {
     for (size_t index = 0; index < COUNT_OF(DEFAULTS); index++) {
         if (text_equal(DEFAULTS[index].member, member)) {
-            return true;
+            return !text_equal(member, "restartPolicy");
         }
     }
     return text_equal(member, "imagePullPolicy") || text_equal(member, "pullPolicy");
@@ -167,4 +167,18 @@ bool template_digest_covers(const char *stored, const char *applied, const char 
     return (template_digest_same_spec(stored, written) ||
             template_digest_same_spec(applied, written)) &&
            has_entries(stored, written) && has_entries(written, applied);
+}
+
+static size_t count_sidecars(const PodSpec *spec)
+{
+    size_t count = 0;
+    FIELD_EACH (container, spec, init_containers) {
+        count += text_equal((*container)->restart_policy, "Always");
+    }
+    return count;
+}
+
+bool template_same_sidecars(const PodSpec *left, const PodSpec *right)
+{
+    return count_sidecars(left) == count_sidecars(right);
 }

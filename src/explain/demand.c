@@ -195,7 +195,7 @@ struct demand demand_plan(struct site *site, const struct subject *subject,
                                       site->namespace, object->metadata->name);
     }
     if (!basis && resource_is_workload(object->resource)) {
-        struct workload workload = workload_read(site, object, demand.existing);
+        struct workload workload = workload_read(site, subject, demand.existing);
         demand.workload = ARENA_CLONE(site->arena, &workload);
     }
     if (!subject->live) {

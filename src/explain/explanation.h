@@ -61,13 +61,20 @@ struct explanations {
     LIST_OF(struct explanation);
 };
 
+/* What becomes of others' additions to the live pod template when a manifest is applied. */
+struct additions {
+    bool kept, lost;
+    bool containers; /* are among those kept, so that the manifest's own have other places */
+};
+
 /* An object to explain. */
 struct subject {
     struct object object;
     const json_t *json; /* all of it, which a dry run needs; may be NULL */
     bool live;          /* it is in the cluster as it is, and only lacks pods or claims */
     size_t position;
-    bool keeps_additions; /* see apply.h */
+    const json_t *old_json; /* all of the workload that it updates, for apply.h; may be NULL */
+    struct additions additions;
 };
 
 struct subjects {

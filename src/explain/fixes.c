@@ -169,6 +169,7 @@ static void suggest_smaller(struct judgement *judgement)
     if (!patchable && varied.existing && varied.workload) {
         fix.description = arena_printf(arena, "%s, which means creating it again", fix.description);
     }
+    fix.edits.count = varied.subject->additions.containers ? 0 : fix.edits.count;
     offer(judgement, fix, patchable ? json_incref(patch) : NULL);
     json_decref(patch);
 }
@@ -241,6 +242,7 @@ static void suggest_specifying(struct judgement *judgement)
 {
     struct arena *arena = judgement->site->arena;
     struct strings fields = {0};
+    bool merged = judgement->demand.subject->additions.containers;
     LIST_EACH (blocked, judgement->outcome.blocked) {
         LIST_EACH (refusal, blocked->refusals) {
             LIST_EACH (field, refusal->missing_fields) {
@@ -250,10 +252,11 @@ static void suggest_specifying(struct judgement *judgement)
         }
     }
     if (fields.count) {
-        offer(
-            judgement,
-            (struct fix){.description = arena_printf(arena, "set %s", words_join(arena, &fields))},
-            NULL);
+        offer(judgement,
+              (struct fix){.description = arena_printf(
+                               arena, "set %s%s", words_join(arena, &fields),
+                               merged ? ", counting the containers that others have added" : "")},
+              NULL);
         offer(judgement,
               (struct fix){.description = "add a LimitRange that supplies defaults for them"},
               NULL);

@@ -318,7 +318,7 @@ struct judgement judge(struct site *site, const struct subject *subject)
     }
     note_refusals(&judgement);
     add_note(&judgement, demand->workload ? demand->workload->remark : NULL);
-    if (subject->keeps_additions && demand->pod) {
+    if (subject->additions.kept && demand->pod) {
         add_note(&judgement, "Others have added to its live pod template, as with kubectl patch or "
                              "set resources. An apply keeps that, so it is charged here.");
     }

@@ -120,6 +120,7 @@ static const struct object *current_set(const struct reading *reading, const str
     const struct object *current = NULL;
     LIST_EACH (set, *sets) {
         if (set->whole && text_equal(set->workload->spec->template_digest, spec->template_digest) &&
+            template_same_sidecars(set->workload->spec->template_->spec, spec->template_->spec) &&
             (!current || revision_of(set) > revision_of(current))) {
             current = set;
         }
@@ -311,10 +312,11 @@ static void read_cron_job(const struct reading *reading)
 static bool changes_template(const WorkloadSpec *written, const WorkloadSpec *live)
 {
     return !template_digest_covers(live->template_digest, live->applied_digest,
-                                   written->template_digest);
+                                   written->template_digest) ||
+           !template_same_sidecars(written->template_->spec, live->template_->spec);
 }
 
-struct workload workload_read(struct site *site, const struct object *object,
+struct workload workload_read(struct site *site, const struct subject *subject,
                               const struct object *existing)
 {
     static const struct {
@@ -329,11 +331,13 @@ struct workload workload_read(struct site *site, const struct object *object,
         {JOBS, read_job},
         {CRON_JOBS, read_cron_job},
     };
+    const struct object *object = &subject->object;
     const WorkloadSpec *spec = object->workload->spec;
     struct workload workload = {object, spec->template_, .template_path = "spec.template."};
     existing = existing && existing->whole ? existing : NULL;
     struct reading reading = {site, &workload, spec, existing,
-                              !existing || changes_template(spec, existing->workload->spec)};
+                              !existing || subject->additions.lost ||
+                                  changes_template(spec, existing->workload->spec)};
     for (size_t index = 0; index < COUNT_OF(READERS); index++) {
         if (resource_is(object->resource, READERS[index].resource)) {
             READERS[index].read(&reading);

@@ -27,8 +27,8 @@ struct workload {
 
 bool resource_is_workload(const struct resource *resource);
 
-/* `existing` is the workload in the cluster, or NULL; it may be `object` itself. */
-struct workload workload_read(struct site *site, const struct object *object,
+/* `existing` is the workload in the cluster, or NULL; it may be the subject itself. */
+struct workload workload_read(struct site *site, const struct subject *subject,
                               const struct object *existing);
 
 /* How many nodes would run a DaemonSet's pod. */

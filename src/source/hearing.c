@@ -56,6 +56,7 @@ static bool hear_bundle_in(struct hearing *hearing, const char *namespace,
         }
     }
     recount_count(&sitting->recount);
+    sitting_fetch_amended(sitting);
     sitting_conclude(sitting);
     return check_access(hearing, sitting, error);
 }

@@ -1,5 +1,7 @@
 #include "source/sitting.h"
 
+#include "base/text.h"
+#include "explain/apply.h"
 #include "source/dry_run.h"
 
 struct sitting *sitting_open(struct hearing *hearing, const char *namespace)
@@ -26,6 +28,28 @@ void sitting_fetch_subjects(struct sitting *sitting)
         dry_run_fetch_subjects(sitting->hearing->source, &sitting->subjects, sitting->fetched);
     }
     source_wait(sitting->hearing->source);
+}
+
+void sitting_fetch_amended(struct sitting *sitting)
+{
+    struct arena *arena = &sitting->hearing->arena;
+    struct source *source = sitting->hearing->source;
+    struct subjects amended = {0};
+    LIST_EACH (subject, sitting->subjects) {
+        const struct object *old =
+            source->http &&
+                    text_equal(subject->object.metadata->namespace_, sitting->namespaces.items[0])
+                ? apply_find_amended(arena, &source->cluster.store, &subject->object)
+                : NULL;
+        if (old) {
+            LIST_PUSH(arena, amended,
+                      {*old, .position = (size_t)(subject - sitting->subjects.items)});
+        }
+    }
+    dry_run_fetch_subjects(source, &amended, sitting->fetched);
+    LIST_EACH (old, amended) {
+        sitting->subjects.items[old->position].old_json = old->json;
+    }
 }
 
 static void work_out(struct sitting *sitting, bool draft)

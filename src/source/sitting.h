@@ -27,6 +27,9 @@ struct sitting *sitting_open(struct hearing *hearing, const char *namespace);
 /* Gets what a dry run needs of the live subjects, and waits for the lists under way. */
 void sitting_fetch_subjects(struct sitting *sitting);
 
+/* Gets all of each workload that a manifest has to be merged with. The lists must be in. */
+void sitting_fetch_amended(struct sitting *sitting);
+
 /* Sends the subjects' dry runs beside the lists that are under way, and waits for both. */
 void sitting_probe_early(struct sitting *sitting);
 

@@ -63,6 +63,7 @@ def sources(namespace, folder):
 
 
 SETUP = objects.container("setup", {"cpu": "250m"})
+WAIT = objects.container("wait", {"cpu": "1m"})
 MESH = objects.container("mesh", {"cpu": "50m"}, restartPolicy="Always")
 RESOURCES = container_patch(resources={"requests": LARGE})
 
@@ -78,8 +79,14 @@ RESOURCES = container_patch(resources={"requests": LARGE})
     (web(SMALL), {"initContainers": [SETUP]}, web(SMALL, 5, "app:2"), 4),
     (web(SMALL, initContainers=[SETUP]), {"initContainers": [MESH]},
      web(SMALL, 5, "app:2", initContainers=[SETUP]), 3),
+    (web(SMALL, initContainers=[WAIT, SETUP]),
+     {"$setElementOrder/initContainers": [{"name": name} for name in ["wait", "mesh", "setup"]],
+      "initContainers": [MESH]}, web(SMALL, 5, "app:2", initContainers=[SETUP]), 3),
+    (web(SMALL, initContainers=[SETUP]),
+     {"initContainers": [{"name": "setup", "restartPolicy": "Always"}]},
+     web(SMALL, 5, "app:2", initContainers=[SETUP]), 2),
 ], ids=["resources", "one-more-request", "overridden", "restored", "limit", "container", "init",
-        "sidecar-first"])
+        "sidecar-first", "sidecar-between", "made-a-sidecar"])
 def test_new_pods_are_charged_what_the_apply_keeps(namespace, apply, tmp_path, first, edit, second,
                                                    fits):
     """It starts with no pods: a recount after deletions could race the creates, and let more in."""
@@ -126,6 +133,61 @@ def test_an_addition_is_no_rollout(namespace, apply, tmp_path, edit, second, rol
         assert predicted["replicas"]["existing"] == (0 if rolls else 2), source
         assert predicted["refusals"] == []
     assert (apply(second) != before) == rolls
+
+
+def bare(**container):
+    deployment = web(None)
+    deployment["spec"]["template"]["spec"]["containers"] = [
+        {"name": "app", "image": "app:1", **container}]
+    return deployment
+
+
+PROBED = bare(livenessProbe={"httpGet": {"port": 80, "httpHeaders": [{"name": "a", "value": ""}]}})
+
+
+@pytest.mark.parametrize("first, edit, second", [
+    (bare(resources={}), RESOURCES, bare()),
+    (bare(), RESOURCES, bare()),
+    (bare(resources=None), RESOURCES, bare(resources=None)),
+    (bare(), container_patch(env=[{"name": "A", "value": "1"}]), bare(env=None)),
+    (web(None, nodeSelector={"a": "b"}), {"nodeSelector": {"c": "d"}},
+     web(None, nodeSelector={"a": "b"})),
+    (web(None), {"tolerations": [{"operator": "Exists"}]}, web(None, tolerations=[])),
+    (PROBED, container_patch(livenessProbe={"httpGet": {"httpHeaders": [
+        {"name": "a", "value": ""}, {"name": "b", "value": "1"}]}}), PROBED),
+    (web(None, initContainers=[SETUP]), {},
+     web(None, initContainers=[{**SETUP, "restartPolicy": "Always"}])),
+], ids=["dropped", "never-written", "null", "null-list", "node-selector", "emptied",
+        "unkeyed-list", "sidecar"])
+def test_an_addition_that_the_apply_undoes_is_a_rollout(namespace, apply, first, edit, second):
+    """Which of these it undoes depends on the kind of apply."""
+    apply(first)
+    patch(namespace, edit)
+    before = await_rollout(namespace)
+    [predicted] = explain_manifests(namespace, [second], expect=0)
+    assert predicted["replicas"]["existing"] == (0 if apply(second) != before else 2)
+
+
+def test_a_volume_gets_the_manifests_source_back(namespace):
+    volumes = [{"name": "data", "emptyDir": {}}]
+    manifest = web(None, volumes=volumes)
+    namespace.kubectl("apply", "-f", "-", stdin=json.dumps(manifest), expect=0)
+    patch(namespace, {"volumes": [
+        {"name": "data", "emptyDir": None, "persistentVolumeClaim": {"claimName": "data"}}]})
+    await_rollout(namespace)
+    [predicted] = explain_manifests(namespace, [manifest], expect=0)
+    assert predicted["replicas"]["existing"] == 0
+    namespace.kubectl("apply", "-f", "-", stdin=json.dumps(manifest), expect=0)
+    assert namespace.get("Deployment", "web")["spec"]["template"]["spec"]["volumes"] == volumes
+
+
+def test_the_dry_run_is_of_the_merged_pod(cluster):
+    namespace = cluster.namespace(labels={"pod-security.kubernetes.io/enforce": "baseline"})
+    namespace.kubectl("apply", "-f", "-", stdin=json.dumps(web(None, 0)), expect=0)
+    patch(namespace, {"containers": [
+        objects.container("debug", securityContext={"capabilities": {"add": ["NET_ADMIN"]}})]})
+    [predicted] = explain_manifests(namespace, [web(None)], expect=1)
+    assert 'capabilities (container "debug"' in refusal_messages(predicted)[0]
 
 
 def random_containers(dice, names):
