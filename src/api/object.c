@@ -3,6 +3,7 @@
 #include "api/applied_template.h"
 #include "api/json_mapping.h"
 #include "api/template_digest.h"
+#include "api/template_shape.h"
 #include "base/text.h"
 
 const char *const OBJECT_UNREAD_MEMBERS[] = {
@@ -13,6 +14,11 @@ const char *const OBJECT_UNREAD_MEMBERS[] = {
 const char *json_text(const json_t *json, const char *member)
 {
     return text_or(json_string_value(json_object_get(json, member)), "");
+}
+
+json_t *json_inside(const json_t *json, const char *outer, const char *inner)
+{
+    return json_object_get(json_object_get(json, outer), inner);
 }
 
 static bool is_always_there(const ProtobufCFieldDescriptor *field)

@@ -44,6 +44,9 @@ struct objects {
 /* A member that is a string, or "". */
 NEVER_NULL const char *json_text(const json_t *json, const char *member);
 
+/* A member of a member, or NULL. */
+json_t *json_inside(const json_t *json, const char *outer, const char *inner);
+
 /* Members of objects that no message of ours has, which a file reader may pass over. */
 extern const char *const OBJECT_UNREAD_MEMBERS[];
 

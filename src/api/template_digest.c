@@ -80,11 +80,11 @@ static bool is_default(const json_t *parent, const char *member, const char *val
             pulls_by_default(json_text(parent, "reference"), value));
 }
 
-bool template_member_has_default(const char *member)
+bool template_member_has_default(const json_t *parent, const char *member)
 {
     for (size_t index = 0; index < COUNT_OF(DEFAULTS); index++) {
         if (text_equal(DEFAULTS[index].member, member)) {
-            return !text_equal(member, "restartPolicy");
+            return !text_equal(member, "restartPolicy") || json_object_get(parent, "containers");
         }
     }
     return text_equal(member, "imagePullPolicy") || text_equal(member, "pullPolicy");

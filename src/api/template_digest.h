@@ -12,7 +12,7 @@
 NEVER_NULL char *template_digest(struct arena *arena, const json_t *template);
 
 /* Whether a manifest can restore that member's default without its digest showing it. */
-bool template_member_has_default(const char *member);
+bool template_member_has_default(const json_t *parent, const char *member);
 
 bool template_digest_same_spec(const char *left, const char *right);
 

@@ -5,6 +5,7 @@
 #include "api/applied_template.h"
 #include "api/json_mapping.h"
 #include "api/template_digest.h"
+#include "api/template_shape.h"
 #include "base/text.h"
 #include "explain/workload.h"
 
@@ -142,6 +143,16 @@ static struct additions merge_into(struct arena *arena, json_t *manifest, const 
     return merge.additions;
 }
 
+static bool differs_in_stored_fields(const struct object *left, const struct object *right)
+{
+    json_t *specs[] = {message_to_json(&object_pod_spec(left)->base),
+                       message_to_json(&object_pod_spec(right)->base)};
+    bool differs = !json_equal(specs[0], specs[1]);
+    json_decref(specs[0]);
+    json_decref(specs[1]);
+    return differs;
+}
+
 void apply_keep_additions(const struct site *site, struct subject *subject, json_t *owner)
 {
     struct arena *arena = site->arena;
@@ -164,6 +175,7 @@ void apply_keep_additions(const struct site *site, struct subject *subject, json
         merged.workload->spec->template_digest = written;
     }
     merged.metadata = merged.workload->metadata = subject->object.metadata;
+    subject->additions.notable = differs_in_stored_fields(&merged, &subject->object);
     subject->object = merged;
     /* No server would take a container that has only the fields that we store. */
     subject->json = subject->old_json || !site->probes ? manifest : NULL;

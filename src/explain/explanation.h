@@ -64,6 +64,7 @@ struct explanations {
 /* What becomes of others' additions to the live pod template when a manifest is applied. */
 struct additions {
     bool kept, lost;
+    bool notable;    /* what is kept can change the charge */
     bool containers; /* are among those kept, so that the manifest's own have other places */
 };
 

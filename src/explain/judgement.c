@@ -318,9 +318,10 @@ struct judgement judge(struct site *site, const struct subject *subject)
     }
     note_refusals(&judgement);
     add_note(&judgement, demand->workload ? demand->workload->remark : NULL);
-    if (subject->additions.kept && demand->pod) {
-        add_note(&judgement, "Others have added to its live pod template, as with kubectl patch or "
-                             "set resources. An apply keeps that, so it is charged here.");
+    if (subject->additions.notable && demand->pod) {
+        add_note(&judgement,
+                 "Its live pod template has settings that the manifest lacks, as after kubectl set "
+                 "resources. An apply keeps them, so they are charged here.");
     }
     LIST_EACH (step, demand->steps) {
         LIST_EACH (note, (*step)->notes) {

@@ -181,6 +181,22 @@ def test_a_volume_gets_the_manifests_source_back(namespace):
     assert namespace.get("Deployment", "web")["spec"]["template"]["spec"]["volumes"] == volumes
 
 
+@pytest.mark.parametrize("verbs, charge", [(["apply"], "400m"), (["replace", "replace"], "100m")])
+def test_what_kubectl_create_wrote_goes_only_with_a_replace(namespace, verbs, charge):
+    def send(verb, deployment):
+        return namespace.kubectl(verb, "-o", "json", "-f", "-", stdin=json.dumps(deployment),
+                                 expect=0).json()["spec"]["template"]["spec"]
+    namespace.add_quota("none", {"requests.cpu": "0"})
+    namespace.cluster.admission.catch_up()
+    both = [objects.container("app", SMALL), objects.container("logs", LARGE)]
+    for replicas, verb in enumerate(["create", *verbs[:-1]]):
+        send(verb, web(None, replicas, containers=both))
+    [predicted] = explain_manifests(namespace, [web(SMALL)], expect=1)
+    pod = objects.manifest("Pod", "merged", spec=send(verbs[-1], web(SMALL)))
+    assert refusal_messages(predicted) == [server_reason(namespace.try_create(pod))]
+    assert f"requested: requests.cpu={charge}," in refusal_messages(predicted)[0]
+
+
 def test_the_dry_run_is_of_the_merged_pod(cluster):
     namespace = cluster.namespace(labels={"pod-security.kubernetes.io/enforce": "baseline"})
     namespace.kubectl("apply", "-f", "-", stdin=json.dumps(web(None, 0)), expect=0)
@@ -238,7 +254,7 @@ def test_a_cron_jobs_next_run_is_charged_what_the_apply_keeps(namespace, apply):
     namespace.cluster.admission.catch_up()
     result = namespace.plugin("explain", "-f", "-", stdin=as_list([nightly]), expect=1)
     assert "needs requests.cpu 2 against a limit of 1" in result.prose
-    assert "An apply keeps that" in result.prose
+    assert "An apply keeps them" in result.prose
     assert apply(nightly)["spec"]["containers"][0]["resources"] == {"requests": {"cpu": "2"}}
 
 
