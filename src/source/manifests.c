@@ -3,6 +3,10 @@
 #include "base/text.h"
 #include "document/document.h"
 
+enum {
+    MOST_CONTAINERS = 1000, /* refusals and fixes cost the square of their number */
+};
+
 static bool on_object(void *context, json_t *json, struct document_place place, struct error *error)
 {
     (void)error;
@@ -50,6 +54,10 @@ static bool check_object(const struct object *object, struct error *error)
                          kind, name, huge->key, amount_text(huge));
     }
     const PodSpec *pod = object_pod_spec(object);
+    if (pod && pod->n_containers + pod->n_init_containers > MOST_CONTAINERS) {
+        return error_set(error, "%s \"%s\": its pod has more than the limit of %d containers", kind,
+                         name, MOST_CONTAINERS);
+    }
     return !pod || pod->n_containers ||
            error_set(error, "%s \"%s\": its pod has no containers", kind, name);
 }

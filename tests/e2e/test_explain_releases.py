@@ -121,7 +121,10 @@ def test_a_later_workload_that_gets_smaller_makes_room(namespace):
               objects.deployment("old", 4, {"cpu": "100m"}, strategy={"type": "Recreate"})]
     assert verdicts(namespace, bundle, expect=0) == {"new": "admitted", "old": "admitted"}
     assert apply(namespace, *bundle).code == 0
-    wait_until(lambda: namespace.used("compute") == {"requests.cpu": "800m"}, "both to have pods")
+    # Not the stored usage: a recount that races these creates can leave it wrong for minutes.
+    wait_until(lambda: sorted(pod["spec"]["containers"][0]["resources"]["requests"]["cpu"]
+                              for pod in namespace.list("Pod")) == ["100m"] * 4 + ["400m"],
+               "both to have pods")
 
 
 def test_a_rollout_leaves_no_charge_behind_for_the_pod_that_follows(namespace):

@@ -202,6 +202,16 @@ def test_a_misspelt_kind_is_not_passed_over(kind, tmp_path):
     assert "has no kind" in result.prose
 
 
+def test_a_pod_may_have_a_thousand_containers(tmp_path):
+    def explain(count, expect):
+        pod = objects.pod("many", initContainers=[{"name": f"init-{n}"} for n in range(count - 1)])
+        return run_plugin("explain", "-f", "-", "-n", "shop", "--from", dump,
+                          stdin=json.dumps(pod), expect=expect)
+    dump = written(tmp_path / "dump", as_yaml(*DUMP))
+    assert "pod/many" in explain(1000, None).stdout
+    assert 'standard input:1: Pod "many": its pod has more than the limit' in explain(1001, 2).prose
+
+
 @pytest.mark.parametrize("layout", ["json list", "yaml list"])
 def test_a_list_that_was_cut_short_is_never_counted(layout):
     text = LAID_OUT_AS[layout](DUMP)
