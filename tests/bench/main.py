@@ -17,7 +17,7 @@ from support import objects
 from support.cluster import Cluster
 from support.plugin import clean_environment, plugin_path
 from support.waiting import wait_until
-from timing import Stopwatch, show, show_ratios
+from timing import Stopwatch, overall, show, show_ratios
 
 PLUGIN = str(plugin_path())
 MANY = 100  # rounds of a command that takes milliseconds
@@ -47,9 +47,11 @@ class Bench:
         self.typical = next(name for name in by_size if sizes[name] >= average)
         self.median, self.largest = by_size[len(by_size) // 2], by_size[-1]
 
-    def compare(self, words, peer_name, peer, rounds=5, exits=(0,), **targets):
-        mine, theirs = self.measure(ours(words), peer, rounds=rounds, exits=exits)
-        show_ratios(words.replace(f"{self.scratch}/", ""), mine, peer_name, theirs, **targets)
+    def compare(self, words, peer_name, peer, rounds=5, repeats=1, exits=(0,), **targets):
+        """Beside a slow peer, ours can run several times in each round."""
+        theirs, *mine = self.measure(peer, *[ours(words)] * repeats, rounds=rounds, exits=exits)
+        show_ratios(words.replace(f"{self.scratch}/", ""), overall(mine), peer_name, theirs,
+                    **targets)
 
     def save(self, name, command):
         path = self.scratch / name
@@ -66,7 +68,7 @@ class Bench:
     def audit(self):
         self.compare("audit -A", "kubectl get ... -o json | jq",
                      ["sh", "-c", f"{EVERYTHING} -o json | jq \"$0\"", JQ_SUM], rounds=5,
-                     wall=1 / 20, cpu=1 / 100)
+                     repeats=10, wall=1 / 20, cpu=1 / 100)
         self.compare("audit -A", "curl, only downloading the pods", self.curl("/api/v1/pods"),
                      rounds=25, wall=1.2)
 
@@ -134,7 +136,7 @@ class Bench:
         port = urlsplit(self.cluster.server).port
         with relay(port, round_trip=0.030, megabits=100) as (far, sizes), relay(port) as (near, _):
             slow, quick = self.measure(ours(f"audit -A -s {far}"), ours(f"audit -A -s {near}"),
-                                       rounds=25)
+                                       rounds=50)
         print(f"  one audit moves {sum(sizes) / 25e6:.1f} MB")
         show_ratios("audit -A at 100 Mbit/s and 30 ms", slow, "through the same relay, no delay",
                     quick, wall=1.3)
@@ -166,7 +168,7 @@ class Bench:
     def others(self):
         lines = [f"audit -A -o {form}" for form in ["table", "wide", "json", "yaml", "prometheus"]]
         lines += ["top -A -o json", "explain -A", "snapshot -A"]
-        for line, figures in zip(lines, self.measure(*map(ours, lines), rounds=3)):
+        for line, figures in zip(lines, self.measure(*map(ours, lines), rounds=10)):
             show(line, figures)
 
 

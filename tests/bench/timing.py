@@ -40,7 +40,7 @@ def overall(runs):
     and jump between the two peaks that the API server's garbage collection gives to times."""
     return Figures(statistics.mean(run.wall for run in runs),
                    statistics.mean(run.cpu for run in runs),
-                   max(run.megabytes for run in runs), max(run.wall for run in runs))
+                   max(run.megabytes for run in runs), max(run.slowest for run in runs))
 
 
 class Stopwatch:
