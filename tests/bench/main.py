@@ -133,11 +133,11 @@ class Bench:
             show(f"audit --from {path.name} ({path.stat().st_size >> 20} MB)", figures)
 
     def link(self):
-        port = urlsplit(self.cluster.server).port
+        port, rounds = urlsplit(self.cluster.server).port, 50
         with relay(port, round_trip=0.030, megabits=100) as (far, sizes), relay(port) as (near, _):
             slow, quick = self.measure(ours(f"audit -A -s {far}"), ours(f"audit -A -s {near}"),
-                                       rounds=50)
-        print(f"  one audit moves {sum(sizes) / 25e6:.1f} MB")
+                                       rounds=rounds)
+        print(f"  one audit moves {sum(sizes) / rounds / 1e6:.1f} MB")
         show_ratios("audit -A at 100 Mbit/s and 30 ms", slow, "through the same relay, no delay",
                     quick, wall=1.3)
 
