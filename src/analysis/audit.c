@@ -104,17 +104,12 @@ static void add_quota(struct audit *audit, const struct selection *selection,
     arena_free(&scratch);
 }
 
-static bool wants_discovery(const struct cluster *cluster, const struct audit_row *row)
-{
-    const char *name = key_classify(row->key, &cluster->rules).resource;
-    return name && cluster_wants_discovery(cluster, name);
-}
-
 bool audit_wants_discovery(const struct audit *audit)
 {
     LIST_EACH (quota, audit->quotas) {
         LIST_EACH (row, (*quota)->rows) {
-            if (wants_discovery(audit->cluster, row)) {
+            const char *name = key_classify(row->key, &audit->cluster->rules).resource;
+            if (name && cluster_wants_discovery(audit->cluster, name)) {
                 return true;
             }
         }
@@ -188,11 +183,18 @@ static void bind_row(struct audit *audit, const struct audit_quota *quota, struc
     }
 }
 
-static void bind_rows(struct audit *audit, bool only_known)
+/* Any other group can be switched off, or be served in another version. */
+static bool is_core(const struct cluster *cluster, const struct audit_row *row)
+{
+    const char *name = key_classify(row->key, &cluster->rules).resource;
+    return name && !*resource_group(name) && !cluster_wants_discovery(cluster, name);
+}
+
+static void bind_rows(struct audit *audit, bool only_core)
 {
     LIST_EACH (quota, audit->quotas) {
         LIST_EACH (row, (*quota)->rows) {
-            if (!row->bound && !(only_known && wants_discovery(audit->cluster, row))) {
+            if (!row->bound && (!only_core || is_core(audit->cluster, row))) {
                 row->bound = true;
                 bind_row(audit, *quota, row);
             }
@@ -200,7 +202,7 @@ static void bind_rows(struct audit *audit, bool only_known)
     }
 }
 
-void audit_bind_known(struct audit *audit)
+void audit_bind_core(struct audit *audit)
 {
     bind_rows(audit, true);
 }

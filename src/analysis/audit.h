@@ -91,8 +91,8 @@ bool audit_wants_discovery(const struct audit *audit);
 /* Works out what each key counts, marks the inert ones, and opens the others. */
 void audit_bind(struct audit *audit);
 
-/* The same ahead of it, for the keys that need no discovery. */
-void audit_bind_known(struct audit *audit);
+/* The same ahead of it, for the keys of the core group, of which discovery has no news. */
+void audit_bind_core(struct audit *audit);
 
 /* Ends a look: closes the open rows and gives each its state. */
 void audit_compare(struct audit *audit);

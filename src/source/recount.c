@@ -68,7 +68,7 @@ static void start_lists(struct recount *recount)
         const struct need *need = *each;
         const char *name = need->resource->name;
         bool devices = text_equal(name, DEVICE_CLAIMS);
-        if (map_get(&recount->listed, name)) {
+        if (map_get(&recount->listed, name) || (devices && source->discovery)) {
             continue;
         }
         map_put(&recount->arena, &recount->listed, name, recount);
@@ -249,7 +249,7 @@ void recount_list(struct recount *recount)
         source_count_namespaces(source, audit->by_namespace.count);
     }
     if (discovers) {
-        audit_bind_known(audit);
+        audit_bind_core(audit);
         start_lists(recount);
         source_discover(source);
     }
