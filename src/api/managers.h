@@ -10,8 +10,8 @@ struct managers {
     bool declarative; /* manifests come by Helm or by server-side apply, which keep no annotation */
     bool server_side;
     bool amended; /* another's fields would survive the next manifest */
-    const json_t
-        *declared_metadata; /* the template's, that a declarative creator manages; or NULL */
+    /* The fields of the template's metadata that a declarative creator manages, or NULL. */
+    const json_t *declared_metadata;
 };
 
 struct managers managers_read(const json_t *entries);

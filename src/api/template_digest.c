@@ -131,8 +131,7 @@ char *template_digest(struct arena *arena, const json_t *template)
     for (size_t index = 0; index < COUNT_OF(MAPS); index++) {
         const char *key;
         json_t *value;
-        json_object_foreach (json_object_get(json_object_get(template, "metadata"), MAPS[index]),
-                             key, value) {
+        json_object_foreach (json_inside(template, "metadata", MAPS[index]), key, value) {
             uint64_t hash = mix(hash_text(key) + index, hash_value(arena, value, false));
             if (!text_equal(key, "pod-template-hash")) {
                 LIST_PUSH(arena, entries, arena_printf(arena, " %04x", (unsigned)(hash & 0xffff)));

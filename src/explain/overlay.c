@@ -18,8 +18,7 @@ static json_t *content_of(struct arena *arena, const struct object *object)
     message_walk(copy.message, respell_by_value, arena);
     json_t *content = object_to_json(&copy);
     const char *telling = resource_is(object->resource, NAMESPACES) ? "labels" : "annotations";
-    json_object_set(content, telling,
-                    json_object_get(json_object_get(content, "metadata"), telling));
+    json_object_set(content, telling, json_inside(content, "metadata", telling));
     json_object_del(content, "metadata");
     json_object_del(content, "status");
     return content;

@@ -46,8 +46,7 @@ static json_t *resize_patch(json_t *pod)
         json_t *containers = json_array();
         size_t index;
         json_t *each;
-        json_array_foreach (json_object_get(json_object_get(pod, "spec"), LISTS[list]), index,
-                            each) {
+        json_array_foreach (json_inside(pod, "spec", LISTS[list]), index, each) {
             json_array_append_new(containers,
                                   json_pack("{ss sO*}", "name", json_text(each, "name"),
                                             "resources", json_object_get(each, "resources")));

@@ -54,7 +54,7 @@ void family_start(struct family *family, struct source *source, const struct res
 /* NULL for a CronJob, which has none. */
 static const char *selector_of(struct family *family)
 {
-    json_t *written = json_object_get(json_object_get(family->json, "spec"), "selector");
+    json_t *written = json_inside(family->json, "spec", "selector");
     json_t *json = resource_is(family->named.resource, REPLICATION_CONTROLLERS)
                        ? json_pack("{sO}", "matchLabels", written)
                        : json_incref(written);
@@ -107,9 +107,8 @@ static bool says_it_has_pods(const struct family *family)
     const json_t *status = json_object_get(family->json, "status");
     bool daemons = resource_is(resource, DAEMON_SETS);
     bool revised = resource_is(resource, DEPLOYMENTS) || resource_is(resource, STATEFUL_SETS);
-    const json_t *wanted = daemons
-                               ? json_object_get(status, "desiredNumberScheduled")
-                               : json_object_get(json_object_get(family->json, "spec"), "replicas");
+    const json_t *wanted = daemons ? json_object_get(status, "desiredNumberScheduled")
+                                   : json_inside(family->json, "spec", "replicas");
     const char *have = daemons   ? "updatedNumberScheduled"
                        : revised ? "updatedReplicas"
                                  : "replicas";

@@ -34,13 +34,14 @@ void sitting_fetch_amended(struct sitting *sitting)
 {
     struct arena *arena = &sitting->hearing->arena;
     struct source *source = sitting->hearing->source;
+    if (!source->http) {
+        return;
+    }
     struct subjects amended = {0};
     LIST_EACH (subject, sitting->subjects) {
+        bool here = text_equal(subject->object.metadata->namespace_, sitting->namespaces.items[0]);
         const struct object *old =
-            source->http &&
-                    text_equal(subject->object.metadata->namespace_, sitting->namespaces.items[0])
-                ? apply_find_amended(arena, &source->cluster.store, &subject->object)
-                : NULL;
+            here ? apply_find_amended(arena, &source->cluster.store, &subject->object) : NULL;
         if (old) {
             LIST_PUSH(arena, amended,
                       {*old, .position = (size_t)(subject - sitting->subjects.items)});

@@ -27,7 +27,7 @@ void source_count_namespaces(struct source *source, size_t wanted)
         http_start(source->http, &request);
         http_await(source->http, &request);
         json_t *reply = reply_take_json(&request);
-        json_t *more = json_object_get(json_object_get(reply, "metadata"), "remainingItemCount");
+        json_t *more = json_inside(reply, "metadata", "remainingItemCount");
         count = json_integer_value(more) > 0 ? (size_t)json_integer_value(more) + 1 : 0;
         json_decref(reply);
         buffer_free(&request.reply);

@@ -103,6 +103,15 @@ def test_each_object_is_charged_on_top_of_those_before_it(namespace):
     assert len(namespace.list("PersistentVolumeClaim")) == 3
 
 
+def ready_with(namespace, kind, requests):
+    """Plays the kubelet, and tells whether "web" has just the pods with these cpu requests."""
+    pods = namespace.list("Pod")
+    namespace.mark_ready(pods)
+    return namespace.get(kind, "web")["status"].get("readyReplicas") == len(requests) and [
+        pod["spec"]["containers"][0]["resources"]["requests"]["cpu"] for pod in pods
+    ] == requests
+
+
 @pytest.mark.parametrize("kind, pace, cpu, completes", [
     ("Deployment", {"strategy": {"type": "Recreate"}}, "330m", True),
     ("Deployment", {"strategy": {"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}}},
@@ -115,22 +124,15 @@ def test_a_rolling_update_under_a_nearly_full_quota(namespace, kind, pace, cpu, 
     def with_request(request):
         return objects.workload(kind, "web", objects.pod_spec({"cpu": request}), replicas=3, **pace)
 
-    def ready_with(request):
-        pods = namespace.list("Pod")
-        namespace.mark_ready(pods)
-        return namespace.get(kind, "web")["status"].get("readyReplicas") == 3 and [
-            pod["spec"]["containers"][0]["resources"]["requests"]["cpu"] for pod in pods
-        ] == [request] * 3
-
     namespace.create(with_request("300m"))
-    wait_until(lambda: ready_with("300m"), "the first pods")
+    wait_until(lambda: ready_with(namespace, kind, ["300m"] * 3), "the first pods")
     namespace.add_quota("compute", {"requests.cpu": "1"}, used={"requests.cpu": "900m"})
     namespace.cluster.admission.catch_up()
     [predicted] = explain_manifests(namespace, [with_request(cpu)], expect=0 if completes else 1)
 
     namespace.patch(kind, "web", with_request(cpu))
     if completes:
-        wait_until(lambda: ready_with(cpu), "the rollout to complete")
+        wait_until(lambda: ready_with(namespace, kind, [cpu] * 3), "the rollout to complete")
     else:
         assert namespace.await_event("FailedCreate", refusal_messages(predicted)[0])
         [live] = explain(namespace, f"{kind}/web", expect=1)
@@ -139,15 +141,8 @@ def test_a_rolling_update_under_a_nearly_full_quota(namespace, kind, pace, cpu, 
 
 def test_a_deployment_grows_with_its_old_template_before_it_rolls(namespace):
     """Without the third old pod, every step of this rollout would fit."""
-    def ready_with(requests):
-        pods = namespace.list("Pod")
-        namespace.mark_ready(pods)
-        return namespace.get("Deployment", "web")["status"].get("readyReplicas") == len(pods) and [
-            pod["spec"]["containers"][0]["resources"]["requests"]["cpu"] for pod in pods
-        ] == requests
-
     namespace.create(objects.deployment("web", 2, {"cpu": "400m"}))
-    wait_until(lambda: ready_with(["400m"] * 2), "the first pods")
+    wait_until(lambda: ready_with(namespace, "Deployment", ["400m"] * 2), "the first pods")
     namespace.add_quota("compute", {"requests.cpu": "1200m"}, used={"requests.cpu": "800m"})
     namespace.cluster.admission.catch_up()
     newer = objects.deployment("web", 3, {"cpu": "200m"})
@@ -156,9 +151,10 @@ def test_a_deployment_grows_with_its_old_template_before_it_rolls(namespace):
 
     namespace.patch("Deployment", "web", newer)
     assert namespace.await_event("FailedCreate", refusal_messages(predicted)[0])
-    wait_until(lambda: ready_with(["400m"] * 3), "a third old pod")
+    wait_until(lambda: ready_with(namespace, "Deployment", ["400m"] * 3), "a third old pod")
     namespace.run_commands(predicted["fixes"][-1]["commands"])
-    wait_until(lambda: ready_with(["200m"] * 3), "the raised limit to let the rollout finish")
+    wait_until(lambda: ready_with(namespace, "Deployment", ["200m"] * 3),
+               "the raised limit to let the rollout finish")
 
 
 def test_a_race_between_old_and_new_pods_is_unknown(namespace):
